@@ -1,0 +1,1 @@
+"""The `coral-tui` and `coral-agent` commands."""

@@ -1,0 +1,1 @@
+"""Simulated agents on a private tmux server."""

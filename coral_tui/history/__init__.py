@@ -1,0 +1,1 @@
+"""Recall of what an agent said and saw."""

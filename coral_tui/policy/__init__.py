@@ -1,0 +1,1 @@
+"""When to reset. Pure: time is an argument."""

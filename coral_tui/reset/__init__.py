@@ -1,0 +1,1 @@
+"""The one path by which an agent is reset or typed to."""

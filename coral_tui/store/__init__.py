@@ -1,0 +1,1 @@
+"""Everything kept on disk, and all SQL."""

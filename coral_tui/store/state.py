@@ -1,0 +1,41 @@
+"""The schema of `state.db`, which holds what cannot be rebuilt. Migrations are only ever appended."""
+
+from pathlib import Path
+
+from coral_tui.store.database import Database
+
+_MIGRATIONS = [
+    [
+        """CREATE TABLE sessions (
+            agent TEXT NOT NULL,
+            harness TEXT NOT NULL,
+            session_id TEXT NOT NULL,
+            path TEXT NOT NULL,
+            seen_at REAL NOT NULL,
+            PRIMARY KEY (agent, session_id)
+        )""",
+        "CREATE INDEX sessions_by_id ON sessions (session_id)",
+        """CREATE TABLE resets (
+            id INTEGER PRIMARY KEY,
+            agent TEXT NOT NULL,
+            session_id TEXT NOT NULL,
+            step TEXT NOT NULL,
+            started_at REAL NOT NULL,
+            entry TEXT NOT NULL
+        )""",
+        "CREATE INDEX resets_by_agent ON resets (agent)",
+        "CREATE INDEX resets_by_session ON resets (session_id)",
+        """CREATE TABLE activity (
+            id INTEGER PRIMARY KEY,
+            time REAL NOT NULL,
+            agent_name TEXT NOT NULL,
+            level TEXT NOT NULL,
+            message TEXT NOT NULL,
+            typed TEXT NOT NULL
+        )""",
+    ],
+]
+
+
+def open_state(data_folder: Path) -> Database:
+    return Database(data_folder / "state.db", _MIGRATIONS)
