@@ -1,0 +1,51 @@
+"""Settings once they are checked, and their defaults."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from coral_tui.errors import CoralError
+
+
+class SettingsError(CoralError):
+    """The settings file, or a value meant for it, cannot be used."""
+
+
+class ResetSettings(Struct, frozen=True):
+    auto: bool = False
+    policy: str = "size"
+    mode: str = "auto"
+    limit_tokens: int = 225_000
+    quiet_seconds: float = 60
+    cooldown_seconds: float = 1800
+    cache_seconds: float | None = None
+
+
+class PriceOverride(Struct, frozen=True):
+    """A model's prices as the user wrote them, in dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    cache_write_1h: float | None = None
+    long_above_tokens: int | None = None
+    long_input: float | None = None
+    long_output: float | None = None
+    window_tokens: int | None = None
+
+
+class Team(Struct, frozen=True):
+    reset: dict[str, Any] = {}  # only the values that this team overrides
+
+
+class Settings(Struct, frozen=True):
+    reset: ResetSettings = ResetSettings()
+    teams: dict[str, Team] = {}
+    prices: dict[str, PriceOverride] = {}
+
+    def overrides(self, team: str) -> dict[str, Any]:
+        return dict(self.teams[team].reset) if team in self.teams else {}
+
+    def for_team(self, name: str) -> ResetSettings:
+        return structs.replace(self.reset, **self.overrides(name))
