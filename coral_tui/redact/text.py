@@ -1,0 +1,120 @@
+"""Finds secrets in text.
+
+All history passes through here, so a pattern never scans: plain substring searches find the few
+places worth a look, and a pattern is compiled only once there is such a place.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from coral_tui.redact.assignments import NAMES, assigned_secret
+
+MARK = "[REDACTED]"
+
+Span = tuple[int, int]
+
+_RUN = b"x" * 20  # every key of a known shape has this many of the characters below in a row
+_RUN_MASK = bytes(ord("x" if chr(byte) in "_-." or bytes([byte]).isalnum() else " ") for byte in range(256))
+_KNOWN_KEY = r"""(?ax)
+    (?: (?<![A-Za-z0-9]) | (?<=\\[nrt]) | (?<=%[0-9A-F]{2}) )
+    (?: sk-(?:ant|proj|svcacct|admin|or)-[\w-]{12,}
+      | sk-(?=[\w-]{0,40}[A-Z0-9])(?=[\w-]{0,40}[A-Za-z0-9]{12})[\w-]{20,}
+      | (?:[sr]k_(?:live|test)|whsec|gh[pousr])_[A-Za-z0-9]{16,}
+      | (?:github_pat_|glpat-|glrt-|xox[abeprs]-|xapp-|pypi-AgE|GOCSPX-|ya29\.|hvs\.|tskey-)[\w-]{14,}
+      | (?:npm_|hf_|gsk_|xai-|pplx-|r8_|do[opr]_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_|sbp_)[A-Za-z0-9]{30,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+      | AIza[\w-]{30,}
+      | SG\.[\w-]{20,24}\.[\w-]{30,}
+      | AGE-SECRET-KEY-1[A-Z0-9]{20,}
+      | eyJ[\w-]{8,2000}+\.[\w-]{8,}+(?:\.[\w-]+){0,3}
+    )"""
+_URL_PASSWORD = r"""://[^\s:/@"'<>]{0,200}+:(?![$%{<*]|\d{1,5}[/?#])([^\s/"'<>]{1,300})@[\w\[]"""
+_WEBHOOK = r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
+_BEARER = r"(?ai)bearer +((?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{12,})"
+_AUTHORIZATION = (
+    r"""(?ai)authorization[\\"'\]]{0,4} ?[:=,] {0,4}[\\"']{0,4}"""
+    r"(?:(?:bearer|basic|token|bot|apikey) +(?!tokens?\b|auth)|(?=[\w+/=-]{0,40}\d)(?=[\w+/=-]{16}))"
+    r"([\w.~+/=:-]{6,})"
+)
+_COOKIE = r"""(?ai)cookie[\\"']{0,3}: {0,2}[\\"']{0,3}[\w.-]{1,80}=([^\s"'][^\n"']{7,})"""
+_CURL_USER = r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}:(?![$<{])([^\s"']+)"""
+_AFTER_LITERAL = (
+    (b"://", (_URL_PASSWORD, _WEBHOOK)),
+    (b"bearer ", (_BEARER,)),
+    (b"authorization", (_AUTHORIZATION,)),
+    (b"cookie", (_COOKIE,)),
+    (b"curl ", (_CURL_USER,)),
+)
+_KEY_FENCE = r"(BEGIN|END) (?:[A-Z0-9]{1,12} ){0,3}PRIVATE KEY(?: BLOCK)?"
+# Long lines of base64, past any headers, escapes and line numbers, and then perhaps a short one.
+_KEY_BODY = (
+    r"(?s)(?:.{0,160}?(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{40,}+)*+"
+    r"(?:-*(?:\\n|\r?\n)[ \t\d→]{0,12}+[A-Za-z0-9+/=]++(?![^\n\\\"'….]))?"
+)
+
+_pattern = cache(re.compile)
+
+
+def redact(text: str) -> str:
+    """`text` with each secret replaced by `MARK`."""
+    pieces, done = [], 0
+    for start, end in secret_spans(text):
+        if start >= done:
+            pieces += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join(pieces) + text[done:] if pieces else text
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the secrets are, in order. Spans may overlap."""
+    lowered = text.encode("ascii", "replace").lower()  # one byte a character, so positions carry over
+    spans = _known_keys(text, lowered.translate(_RUN_MASK))
+    for name in NAMES:
+        at = lowered.find(name)
+        while at >= 0:
+            if span := assigned_secret(text, at, at + len(name)):
+                spans.append(span)
+            at = lowered.find(name, span[1] if span else at + 1)
+    for literal, patterns in _AFTER_LITERAL:
+        at = lowered.find(literal)
+        while at >= 0:
+            for pattern in patterns:
+                if found := _pattern(pattern).match(text, at):
+                    spans.append(found.span(1))
+                    at = found.end(1) - 1
+            at = lowered.find(literal, at + 1)
+    if b"private key" in lowered:
+        spans += _private_keys(text)
+    return sorted(spans)
+
+
+def _known_keys(text: str, mask: bytes) -> list[Span]:
+    spans: list[Span] = []
+    start = mask.find(_RUN)
+    while start >= 0:
+        end = mask.find(b" ", start)
+        if end < 0:
+            end = len(mask)
+        spans += [found.span() for found in _pattern(_KNOWN_KEY).finditer(text, start, end)]
+        start = mask.find(_RUN, end)
+    return spans
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    """The bodies of keys, of which either end may have been cut off."""
+    fences = list(_pattern(_KEY_FENCE).finditer(text))
+    for before, after in zip([None, *fences], [*fences, None], strict=True):
+        start, end = before.end() if before else 0, after.start() if after else len(text)
+        opens, closes = before and before[1] == "BEGIN", after and after[1] == "END"
+        if not (opens or closes):
+            continue
+        between = text[start:end]
+        body = _pattern(_KEY_BODY).match(between if opens else between[::-1])
+        size = body.end() if body else 0
+        if opens and closes and _pattern(r"[A-Za-z0-9+/]{16}").search(between, 0, 200):
+            size = len(between)
+        if size:
+            start, end = (start, start + size) if opens else (end - size, end)
+            secret = text[start:end]
+            yield end - len(secret.lstrip("-\r\n")), start + len(secret.rstrip("-\r\n"))
