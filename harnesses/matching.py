@@ -3,8 +3,12 @@
 import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 from harnesses.conversation import Conversation
+
+Key = TypeVar("Key", bound=Hashable)
+Pane = TypeVar("Pane", bound=Hashable)
 
 # Long enough to mean something, short enough to fit between two things that a renderer rewrites.
 _FRAGMENT_LETTERS = 20
@@ -18,8 +22,8 @@ def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text).casefold()
 
 
-def best_matches[Key: Hashable](lines: Iterable[str], conversations: Mapping[Key, Conversation]) -> set[Key]:
-    """The conversations that the chat rows `lines` may show: none, one, or several that they cannot tell apart.
+def best_matches(lines: Iterable[str], conversations: Mapping[Key, Conversation]) -> set[Key]:
+    """The conversations that the chat rows `lines` may show: none, one, or several that look alike.
 
     Words that two conversations share count for neither against the other.
     """
@@ -43,12 +47,10 @@ def shows_latest(lines: Iterable[str], conversation: Conversation) -> bool:
     return _ends_on(letters("".join(lines)), conversation)
 
 
-def eliminate[Pane: Hashable, Key: Hashable](
-    candidates: Mapping[Pane, Collection[Key]],
-) -> dict[Pane, set[Key]]:
+def eliminate(candidates: Mapping[Pane, Collection[Key]]) -> dict[Pane, set[Key]]:
     """Take from each pane the candidates that are another pane's only one, until nothing changes.
 
-    One left is settled, and more are a tie. Panes that have the same only candidate all keep it: see `contested`.
+    One left is settled, and more are a tie. Panes with the same only candidate all keep it.
     """
     left = {pane: set(keys) for pane, keys in candidates.items()}
     while True:
@@ -60,7 +62,7 @@ def eliminate[Pane: Hashable, Key: Hashable](
         left[pane] = narrowed[pane]
 
 
-def contested[Pane: Hashable, Key: Hashable](candidates: Mapping[Pane, set[Key]]) -> set[Pane]:
+def contested(candidates: Mapping[Pane, set[Key]]) -> set[Pane]:
     """The panes that `eliminate` did not settle: several candidates, or an only one that is another's too."""
     only = [key for keys in candidates.values() if len(keys) == 1 for key in keys]
     return {
