@@ -107,7 +107,7 @@ class Harness(ABC):
         return reading
 
     def holds_only(self, reading: Reading, pasted: str) -> bool:
-        """Whether Enter would submit `pasted` and nothing else. Wrapping moves white space, so it is ignored."""
+        """Whether Enter would submit `pasted` and nothing else. Wrapping moves white space: ignore it."""
         shown = reading.input_text
         if not shown:
             return False

@@ -11,6 +11,7 @@ from harnesses.reader import Cursor, read_records, was_rewritten
 
 _KEPT_CHARACTERS = 4000
 _RECENT_MESSAGES = 6
+_CHARACTERS_PER_TOKEN = 4
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -23,7 +24,7 @@ class Compaction(Struct):
     line: int
     automatic: bool
     tokens_before: int | None
-    tokens_after: int | None = None  # the first measured size since, once there is one
+    tokens_after: int | None = None  # the first measured size since, less what was added in between
 
 
 class Conversation:
@@ -34,10 +35,12 @@ class Conversation:
         self.context_tokens: int | None = None
         self.context_estimated = False
         self.requests: dict[str, Request] = {}
+        self.request_log: list[Request] = []  # only ever appended to: a corrected request comes again
         self.totals = ev.Usage()
         self.cache_touched_at: float | None = None
         self.cache_seconds: int | None = None
         self.turn_open = False
+        self.open_calls: set[str] = set()
         self.active_at: float | None = None  # the last sign of a turn; bookkeeping rows do not count
         self.recent: deque[ev.Said] = deque(maxlen=_RECENT_MESSAGES)
         self.last_reply = ""
@@ -48,6 +51,7 @@ class Conversation:
         self.tasks: dict[str, ev.TaskStarted] = {}
         self.task_times: dict[str, float] = {}
         self._last_id = ""
+        self._characters_since_compaction = 0
         self._context_at: dict[str, int | None] = {}
 
     def add(self, record: ev.Record) -> None:
@@ -66,16 +70,23 @@ class Conversation:
         match event:
             case ev.Billed():
                 self._bill(event, record.time)
-            case ev.ToolCalled() | ev.TurnStarted():
+            case ev.TurnStarted():
                 self.turn_open, self.active_at = True, record.time
+            case ev.ToolCalled():
+                self.turn_open, self.active_at = True, record.time
+                self.open_calls.add(event.call_id)
             case ev.ToolReturned():
+                self.open_calls.discard(event.call_id)
                 self.active_at = record.time
             case ev.Said(role="user" | "assistant") if event.text.strip():
                 self.recent.append(ev.Said(event.role, event.text[-_KEPT_CHARACTERS:]))
                 if event.role == "assistant":
                     self.last_reply = event.text[:_KEPT_CHARACTERS]
+                else:
+                    self._characters_since_compaction += len(event.text)
             case ev.TurnEnded():
                 self.turn_open, self.active_at = False, record.time
+                self.open_calls.clear()
             case ev.Described():
                 self.facts = ev.Described(
                     *(getattr(event, name) or getattr(self.facts, name) for name in event.__struct_fields__)
@@ -87,6 +98,7 @@ class Conversation:
                     Compaction(record.time, record.line, event.automatic, self.context_tokens)
                 )
                 self.context_tokens, self.context_estimated = None, False
+                self._characters_since_compaction = 0
             case ev.CompactionFailed():
                 self.compaction_failure = (record.line, event.message)
             case ev.Limited():
@@ -104,6 +116,7 @@ class Conversation:
             time = earlier.time
             self.totals -= earlier.billed.usage
         self.requests[billed.request_id] = Request(time, billed)
+        self.request_log.append(self.requests[billed.request_id])
         self.totals += billed.usage
         self.limit = None
         if billed.purpose in ("turn", "cache_refresh"):
@@ -115,7 +128,8 @@ class Conversation:
     def _resize(self, tokens: int, estimated: bool) -> None:
         self.context_tokens, self.context_estimated = tokens, estimated
         if not estimated and self.compactions and self.compactions[-1].tokens_after is None:
-            self.compactions[-1].tokens_after = tokens
+            added = self._characters_since_compaction // _CHARACTERS_PER_TOKEN
+            self.compactions[-1].tokens_after = max(0, tokens - added)
 
 
 class Follower:
