@@ -1,0 +1,41 @@
+"""Codex CLI in a pane."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from harnesses.codex import linking
+from harnesses.codex.command_line import parse_command_line
+from harnesses.codex.files import FILES
+from harnesses.codex.screen import read_screen
+from harnesses.contract import Harness, Link, Look, Reading, Sighting
+from harnesses.screen import Screen
+
+
+class Codex(Harness):
+    name = "codex"
+    title = "Codex"
+    executable = "codex"
+    tested_version = "0.177.4"
+    files = FILES
+    compact_line = "/compact"  # with anything after it, it is an ordinary message
+    clear_line = "/clear"  # /new opens a dialog in a git repository
+    cache_seconds = 1800
+
+    def recognises(self, name: str, argv: Sequence[str]) -> bool:
+        # Release archives name the program after its platform; helpers run it under other names.
+        program = PurePath(argv[0]).name if argv else ""
+        is_native = program == "codex" or program.startswith(("codex-x86_64-", "codex-aarch64-"))
+        return is_native and parse_command_line(argv).is_interactive
+
+    def link(self, sightings: Sequence[Sighting], look: Look) -> list[Link]:
+        return linking.link(sightings, look)
+
+    def read_screen(self, screen: Screen) -> Reading:
+        return read_screen(screen)
+
+    def is_paste_chip(self, input_text: str, pasted: str) -> bool:
+        characters = len(pasted.replace("\r\n", "\n"))
+        return "".join(input_text.split()) == f"[PastedContent{characters}chars]"
+
+
+HARNESS = Codex()

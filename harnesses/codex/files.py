@@ -1,0 +1,43 @@
+"""Codex on disk: one rollout for each thread, subagents included."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harnesses.codex.rollouts import codex_home, rollouts_around, rollouts_in
+from harnesses.files import Environ, Parser, Transcript, TranscriptFiles
+
+
+class CodexFiles(TranscriptFiles):
+    def parser(self) -> Parser:
+        from harnesses.codex.parser import RolloutParser
+
+        return RolloutParser()
+
+    def on_disk(self, environ: Environ) -> Iterator[Transcript]:
+        rollouts = rollouts_in(codex_home(environ))
+        for thread_id, path in rollouts.paths().items():
+            if not rollouts.header(path).spawned_by:
+                yield Transcript("codex", thread_id, Path(path))
+
+    def of_caller(self, environ: Environ) -> Transcript | None:
+        # TMUX_PANE is no use: the shared daemon gives every tool that of the pane that started it.
+        return rollouts_in(codex_home(environ)).find(environ.get("CODEX_THREAD_ID"))
+
+    def side_files(self, transcript: Transcript) -> list[Path]:
+        rollouts = rollouts_around(transcript.path)
+        paths = rollouts.paths()
+        family, found = {transcript.session_id}, []
+        # Thread ids start with their time, so a subagent sorts after the thread that spawned it.
+        for thread_id in sorted(later for later in paths if later > transcript.session_id):
+            if rollouts.header(paths[thread_id]).spawned_by in family:
+                family.add(thread_id)
+                found.append(Path(paths[thread_id]))
+        return found
+
+    def predecessor(self, transcript: Transcript) -> Transcript | None:
+        rollouts = rollouts_around(transcript.path)
+        parent = rollouts.header(str(transcript.path)).forked_from_id
+        return rollouts.find(parent) if parent != transcript.session_id else None
+
+
+FILES = CodexFiles()
