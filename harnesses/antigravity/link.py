@@ -7,11 +7,10 @@ from contextlib import suppress
 
 from harnesses.antigravity.files import CONVERSATION_ID, transcript_in
 from harnesses.contract import Link, Look, Process, Sighting
-from harnesses.conversation import Conversation
 from harnesses.files import Transcript
+from harnesses.matching import shows_latest
 
-_SHORTEST_QUOTE = 12
-_LONGEST_QUOTE = 40
+_ONE_LOCK = "it holds this conversation's lock"
 
 
 def link_all(sightings: Sequence[Sighting], look: Look) -> list[Link]:
@@ -42,34 +41,22 @@ def _link(sighting: Sighting, look: Look) -> Link:
     if not held:
         return Link("fresh", "it holds no conversation's lock yet")
     if len(held) == 1:
-        return Link("exact", "it holds this conversation's lock", *held)
-
-    # The old lock may outlast a /clear or a /resume.
-    conversations = {transcript: look(transcript) for transcript in held}
-    latest = _only_highest({one: max(held[one], conversations[one].active_at or 0.0) for one in held})
-    if latest and not conversations[latest].recent:
-        return Link("exact", "its newest lock is on a conversation that has just begun", latest)
-    shown = _letters("".join(sighting.screen.lines))
-    positions = {one: _last_position(conversations[one], shown) for one in held}
-    if lowest := _only_highest(positions):
-        evidence = "it holds this conversation's lock, and shows its messages"
-        return Link("exact" if lowest == latest else "inferred", evidence, lowest)
-    previous = sighting.previous
-    if previous and latest and previous.transcript == latest:
-        return previous
+        return Link("exact", _ONE_LOCK, *held)
+    if current := _current_of_several(held, sighting, look):
+        return Link("exact", "of the locks that it holds, this conversation's was used last", current)
     return Link("tie", f"it holds the locks of {len(held)} conversations")
 
 
-def _only_highest(scores: dict[Transcript, float]) -> Transcript | None:
-    first, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
-    return first if scores[first] > scores[second] else None
-
-
-def _last_position(conversation: Conversation, shown: str) -> float:
-    endings = (_letters(said.text)[-_LONGEST_QUOTE:] for said in conversation.recent)
-    return max((shown.rfind(ending) for ending in endings if len(ending) >= _SHORTEST_QUOTE), default=-1)
-
-
-def _letters(text: str) -> str:
-    """What is left of a message whichever way it is wrapped and its Markdown is drawn."""
-    return re.sub(r"[\W_]+", "", text)
+def _current_of_several(held: dict[Transcript, float], sighting: Sighting, look: Look) -> Transcript | None:
+    """The old lock may outlast a /clear or a /resume."""
+    used_at = {one: max(made_at, look(one).active_at or 0.0) for one, made_at in held.items()}
+    latest, runner_up, *_ = sorted(used_at, key=used_at.__getitem__, reverse=True)
+    if used_at[latest] == used_at[runner_up]:
+        return None
+    if not look(latest).recent:
+        return latest
+    # A /resume touches no file until the next prompt, so the times alone may name the one just left.
+    shown = {one for one in held if shows_latest(sighting.screen.lines, look(one))}
+    previous = sighting.previous
+    followed = previous is not None and previous.transcript == latest and previous.evidence != _ONE_LOCK
+    return latest if shown == {latest} or (followed and (latest in shown or not shown)) else None

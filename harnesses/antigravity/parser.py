@@ -61,6 +61,9 @@ class StepParser(Parser):
             yield from self._result(step)
         elif step.text:
             yield ev.Said("notice", step.text)
+            # Some errors tell the model to go on. After any other, a retry would open the turn again.
+            if step.type == "ERROR_MESSAGE" and "Please continue" not in step.text:
+                yield from self._end_turn(ev.TurnEnded("failed"))
 
     def _is_refused_call(self, step: Step) -> bool:
         return step.type == "ERROR_MESSAGE" and step.step_index in self.awaited
@@ -102,7 +105,7 @@ class StepParser(Parser):
         result_step = step.step_index if step.step_index in self.awaited else next(iter(self.awaited))
         call, text = self.awaited.pop(result_step), _RESULT_TIMES.sub("", step.text)
         failed = step.status == "ERROR" or step.type == "ERROR_MESSAGE"
-        exited_badly = call.name == "run_command" and bool(_FAILED_COMMAND.match(text))
+        exited_badly = call.name == "run_command" and bool(step.exit_code or _FAILED_COMMAND.match(text))
         yield ev.ToolReturned(f"step-{result_step}", text, failed or exited_badly, step.has_image)
         if failed:
             if "user denied permission" in text and not self.awaited:
@@ -122,6 +125,10 @@ class StepParser(Parser):
             yield from self._end_task(task[1])
 
     def _checkpoint(self, step: Step) -> Iterator[ev.Event]:
+        if step.text.startswith("{{ CHECKPOINT 0 }}") and not self.compaction_asked:
+            # Older versions write this near the start of every conversation, and drop nothing.
+            yield from self._bill(step, "side")
+            return
         yield from self._bill(step, "compaction")
         yield ev.Compacted(automatic=not self.compaction_asked)
         yield ev.Said("summary", step.text)
@@ -139,8 +146,8 @@ class StepParser(Parser):
                 for task_id in list(self.tasks):
                     yield from self._end_task(task_id)
             return
-        # A schedule that speaks may be one that repeats.
-        if self.tasks.get(sender) != "schedule":
+        # A schedule speaks each time that it fires, and may fire again.
+        if self.tasks.get(sender) != "schedule" or text.startswith("Task id "):
             yield from self._end_task(sender)
         if header[2].endswith("_HIGH"):
             yield from self._start_turn()

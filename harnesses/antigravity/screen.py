@@ -1,6 +1,7 @@
 """Reads Antigravity's screen from the bottom up: the footer, the input box, and what sits on the box."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -8,12 +9,13 @@ from harnesses.contract import Reading
 from harnesses.screen import Row, Screen, Style
 
 _IDLE_FOOTER = re.compile(r"\? for shortcuts\b")
-_BUSY_FOOTER = re.compile(r"\S+ to (?:cancel|interrupt)\b|Press \S+ to edit queued")
+_BUSY_FOOTER = re.compile(r"\S+ to (?:cancel|interrupt)\b| {0,2}Press \S+ to edit queued")
 _BACKGROUND_WORK = re.compile(r"\b[1-9]\d{0,3} (?:task|(?:sub)?agent)|/tasks\b|/agents\b")
 # The CLI's own notices start at the left edge. Replies are indented, so a quoted one never matches.
 _SPINNER = re.compile(r"[\u2801-\u28ff]\s")
 _LIMIT = re.compile(r"⚠.*(?:quota|credits|rate.limit|exhausted)", re.IGNORECASE)
 _SURVEY = re.compile(r" ?How's the CLI experience|\s*\[\d\] \w+\s+\[\d\] \w+")
+_SUBAGENT_ASKS = re.compile(r" ?┃ .*(?:needs approval|has a question|approve ·)")
 _EXITED = re.compile(r"Resume(?: with\b|:)")
 _MODE_HINT = re.compile(r"[\w-]+ mode: .*(?:to cycle\)|\.\.\.|…)$")
 _CHOICE = re.compile(r"\s{0,4}> \d+\. ")
@@ -33,8 +35,9 @@ def read_screen(screen: Screen) -> Reading:
     box = _find_box(screen)
     if box is None:
         return _read_without_box([line for line in screen.lines if line.strip()])
-    if any(_EXITED.match(line) for line in box.below):
-        return Reading("exited", "the agent has exited")
+    if any(map(_EXITED.match, box.below)):
+        # This box is an ended run's last frame. A new run may have opened a dialog under it.
+        return _read_without_box(box.below)
     if not box.rows[0].text.startswith(">"):
         return Reading("draft", "the input box is in shell mode")
     return _read_notices(box) or _read_input(box)
@@ -48,23 +51,30 @@ def _is_box_rule(line: str, width: int) -> bool:
 def _find_box(screen: Screen) -> Box | None:
     lines = [line.rstrip() for line in screen.lines]
     rules = [index for index, line in enumerate(lines) if line and _is_box_rule(line, screen.width)]
-    for top, bottom in zip(reversed(rules[:-1]), reversed(rules), strict=False):
-        first, *rest = lines[top + 1 : bottom + 1]
-        if (
-            lines[top] == lines[bottom]
-            and first[:2].rstrip() in (">", "!")
-            and not any(line[:2].strip() for line in rest[:-1])
-        ):
-            last_prompt = max((index for index in range(top) if lines[index].startswith("> ")), default=0)
-            above, below = lines[last_prompt:top], lines[bottom + 1 :]
-            return Box(screen.rows[top + 1 : bottom], [*filter(None, above)], [*filter(None, below)])
-    return None
+    boxes = {bottom: top for top, bottom in pairwise(rules) if _is_box(lines[top : bottom + 1])}
+    if not boxes:
+        return None
+    bottom = max(boxes)
+    # The task panel hangs from the box's lower rule, and looks like a box while a task is selected.
+    if boxes[bottom] in boxes:
+        bottom = boxes[bottom]
+    top = boxes[bottom]
+    last_prompt = max((index for index in range(top) if lines[index].startswith("> ")), default=0)
+    above, below = lines[last_prompt:top], lines[bottom + 1 :]
+    return Box(screen.rows[top + 1 : bottom], [*filter(None, above)], [*filter(None, below)])
+
+
+def _is_box(lines: list[str]) -> bool:
+    has_marker = lines[1][:2].rstrip() in (">", "!")
+    return lines[0] == lines[-1] and has_marker and not any(line[:2].strip() for line in lines[2:-1])
 
 
 def _read_without_box(lines: list[str]) -> Reading:
-    if _asks(lines):
+    exited_at = max((index for index, line in enumerate(lines) if _EXITED.match(line)), default=None)
+    live = lines[exited_at:]
+    if _asks(live) or any(map(_SURVEY.match, live[-_ROWS_ON_BOX:])):
         return Reading("dialog", "a dialog is waiting for an answer")
-    if any(_EXITED.match(line) for line in lines):
+    if exited_at is not None:
         return Reading("exited", "the agent has exited")
     return Reading("unknown", "no input box is on screen")
 
@@ -78,15 +88,32 @@ def _read_notices(box: Box) -> Reading | None:
     nearest = box.above[-_ROWS_ON_BOX:]
     if any(map(_SURVEY.match, nearest + box.below)):
         return Reading("dialog", "a survey is waiting for an answer")
+    if any(map(_SUBAGENT_ASKS.match, nearest + box.below)):
+        return Reading("dialog", "a subagent is waiting for an answer")
     if spinner := next(filter(_SPINNER.match, reversed(box.above)), None):
         if spinner[1:].lstrip().startswith("Compacting conversation"):
             return Reading("compacting", "compacting the conversation")
         return Reading("busy", "working")
-    for index, line in enumerate(box.above):
-        if _LIMIT.match(line) and not any(later.startswith(("●", "○", "▸")) for later in box.above[index:]):
-            wait = re.search(r"Resets in ([\dhms]+)", " ".join(" ".join(box.above[index:]).split()))
-            return Reading("limited", "usage limit reached" + (f", with {wait[1]} to wait" if wait else ""))
+    if _LIMIT.match(warning := _last_warning(box)):
+        wait = re.search(r"Resets in (\d[\dhms]{1,12})", warning)
+        return Reading("limited", "usage limit reached" + (f", with {wait[1]} to wait" if wait else ""))
     return None
+
+
+def _last_warning(box: Box) -> str:
+    """The warning that the last turn ended on, unwrapped; empty if the agent has done anything since."""
+    marked = [index for index, line in enumerate(box.above) if line.startswith(("⚠", "●", "○", "▸"))]
+    text = " ".join(" ".join(box.above[marked[-1] :]).split()) if marked else ""
+    return text if text.startswith("⚠") else ""
+
+
+def compaction_error(screen: Screen) -> str | None:
+    box = _find_box(screen)
+    if box is None or box.above[:1] != ["> /compact"]:
+        return None
+    if any(line.split()[:2] == ["⎿", "Interrupted"] for line in box.above):
+        return "the compaction was interrupted"
+    return _last_warning(box).removeprefix("⚠").strip() or None
 
 
 def _read_input(box: Box) -> Reading:
@@ -102,10 +129,15 @@ def _read_input(box: Box) -> Reading:
         if _asks(box.below):
             return Reading("dialog", "a menu is open")
         return Reading("unknown", "something unrecognised is under the input box")
+    if panel and panel[0].startswith(">"):
+        return Reading("dialog", "a background task is selected")
+    if "(initializing" in footer:
+        return Reading("busy", "starting up")
     if _BUSY_FOOTER.match(footer):
         return Reading("busy", "working")
     if draft:
-        submits = footer.startswith(" ") and not has_tasks
+        # Words at the footer's left mean some other mode, or an exit that is armed.
+        submits = footer.startswith("   ") and not has_tasks
         return Reading("draft", "there is a draft in the input box", input_text=draft if submits else None)
     if not _IDLE_FOOTER.match(footer):
         return Reading("unknown", "the footer is not the idle one")
@@ -131,7 +163,7 @@ def _is_hint(box: Box, footer: str) -> bool:
 
 def _selects_only(popup: list[str], draft: str) -> bool:
     """Whether this is the command popup with the typed command selected, so that Enter runs just that."""
-    selected = [line.split()[1] for line in popup if line.startswith("> ")]
+    selected = [line[2:].partition(" ")[0] for line in popup if line.startswith("> ")]
     return (
         draft.startswith("/") and selected == [draft] and any("enter Select" in line for line in popup[-2:])
     )

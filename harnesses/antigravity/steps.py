@@ -30,6 +30,7 @@ class Step(Struct):
     model: str | None = None
     tool_calls: list[Call] | None = None
     media: list[Media] | None = None
+    exit_code: int | None = None
     input_tokens: int | None = None
     cache_read_tokens: int | None = None
     output_tokens: int | None = None
@@ -59,6 +60,7 @@ _ACTIONS: dict[str, Action] = {
     "find_by_name": "search",
     "grep_search": "search",
     "list_dir": "search",
+    "codebase_search": "search",
     "search_web": "search",
     "invoke_subagent": "delegate",
 }
@@ -73,6 +75,7 @@ def tool_called(call_id: str, call: Call) -> ToolCalled:
     return ToolCalled(call_id, call.name, arguments, action, paths, command)
 
 
+_THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh", "max", "thinking")
 # Google sells these only under a preview id.
 _PREVIEWS = ("gemini-3-flash", "gemini-3-pro", "gemini-3.1-pro")
 
@@ -80,9 +83,7 @@ _PREVIEWS = ("gemini-3-flash", "gemini-3-pro", "gemini-3.1-pro")
 def describe_model(name: str) -> Described:
     """Turn a name such as "Gemini 3.5 Flash (High)" or "gemini-3.5-flash-high" into the maker's id."""
     words = re.findall(r"[\w.]+", name.lower())
-    level = (
-        words.pop() if words[1:] and words[-1] in ("minimal", "low", "medium", "high", "thinking") else None
-    )
+    level = words.pop() if words[1:] and words[-1] in _THINKING_LEVELS else None
     model = "-".join(words)
     if model.startswith("claude-"):
         return Described(provider="anthropic", model=model.replace(".", "-"), thinking_level=level)
