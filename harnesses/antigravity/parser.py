@@ -27,7 +27,7 @@ _LABEL_CHARACTERS = 120
 class AwaitedCall(msgspec.Struct):
     name: str
     wait_seconds: float | None = None
-    killed_task: str | None = None
+    killed_tasks: tuple[str, ...] = ()
 
 
 class StepParser(Parser):
@@ -96,10 +96,22 @@ class StepParser(Parser):
             yield ev.Said("assistant", step.content)
         for result_step, call in enumerate(step.tool_calls or (), step.step_index + 1):
             called = tool_called(f"step-{result_step}", call)
-            self.awaited[result_step] = _awaited(called)
+            self.awaited[result_step] = AwaitedCall(
+                called.name, _wait_seconds(called), self._killed_by(called)
+            )
             yield called
         if not step.tool_calls:
             yield from self._end_turn(ev.TurnEnded("failed" if step.status == "ERROR" else "done"))
+
+    def _killed_by(self, called: ev.ToolCalled) -> tuple[str, ...]:
+        match called.name, called.arguments:
+            case "manage_task", {"Action": "kill", "TaskId": str(task_id)}:
+                return (task_id,)
+            case "manage_subagents", {"Action": "kill", "ConversationIds": list(subagents)}:
+                return tuple(map(str, subagents))
+            case "manage_subagents", {"Action": "kill_all"}:
+                return tuple(task_id for task_id, kind in self.tasks.items() if kind == "subagent")
+        return ()
 
     def _result(self, step: Step) -> Iterator[ev.Event]:
         result_step = step.step_index if step.step_index in self.awaited else next(iter(self.awaited))
@@ -119,8 +131,9 @@ class StepParser(Parser):
             for subagent in _SUBAGENT.findall(text):
                 self.tasks[subagent] = "subagent"
                 yield ev.TaskStarted(subagent, "subagent")
-        elif call.killed_task:
-            yield from self._end_task(call.killed_task)
+        elif call.killed_tasks:
+            for task_id in call.killed_tasks:
+                yield from self._end_task(task_id)
         elif call.name == "manage_task" and (task := _TASK_OVER.match(text)):
             yield from self._end_task(task[1])
 
@@ -181,11 +194,6 @@ class StepParser(Parser):
             yield ev.TaskEnded(task_id)
 
 
-def _awaited(called: ev.ToolCalled) -> AwaitedCall:
-    seconds, task_id = str(called.arguments.get("DurationSeconds")), called.arguments.get("TaskId")
-    kills = called.name == "manage_task" and called.arguments.get("Action") == "kill"
-    return AwaitedCall(
-        called.name,
-        float(seconds) if called.name == "schedule" and re.fullmatch(r"[0-9]{1,9}", seconds) else None,
-        str(task_id) if kills else None,
-    )
+def _wait_seconds(called: ev.ToolCalled) -> float | None:
+    seconds = str(called.arguments.get("DurationSeconds"))
+    return float(seconds) if called.name == "schedule" and re.fullmatch(r"[0-9]{1,9}", seconds) else None

@@ -206,3 +206,11 @@ def test_a_damaged_line_spoils_no_other(session_lines, noise, index, field, valu
         with suppress(ValueError):
             parser.parse(line)
     assert all(parser.parse(line) for line in session_lines[index + 1 :])
+
+
+@pytest.mark.parametrize("action", ["kill", "kill_all"])
+def test_a_killed_subagent_is_no_longer_waited_for(session_lines, action):
+    started = session_lines[:12]
+    shell, subagent = fold(started).tasks
+    kill = call(12, "manage_subagents", Action=action, ConversationIds=[subagent])
+    assert list(fold([*started, kill, step(13, "GENERIC", content="Killed.")]).tasks) == [shell]
