@@ -1,24 +1,33 @@
 """Files that hold nothing but secrets, whose contents are withheld whole."""
 
 import re
+from functools import lru_cache
+
+from coral_tui.redact.text import MARK
 
 _SENSITIVE = r"""(?x) (?:^|/) (?:
-      \.env(?:rc|[._*-][^/]*)? | [^/]+(?<!process)(?<!meta)(?<!os)\.env
+      \.env(?:rc|[._*-][^/]*)? | [^/]+\.env
     | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars|my\.cnf|vault-token)
     | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]* | [^/]+\.(?:pem|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate)
     | \.?(?:credentials|secrets?)\.(?:json|ya?ml|toml) | (?:service[_-]account|client_secret)[^/]*\.json
     | \.aws/credentials | \.kube/config | \.docker/config\.json | gh/hosts\.yml | oauth_creds\.json
     | (?:\.codex|agent)/auth\.json | etc/shadow | proc/[^/]+/environ
 ) $"""
+_CODE = ("process.", "import.meta.", "os.", "self.", "this.", "deno.")  # as in process.env
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # These take a file's name and show nothing of what it holds.
 _HARMLESS = r"\s*(?:ls|stat|test|\[|touch|chmod|chown|rm|wc|git (?:add|rm|status|check-ignore))\s"
 _EXCLUDED = r"""--exclude[= ]\S+|![^\s'"]+"""
+# How grep names a file: "path:text", and "path-12-text" for the lines around a match.
+_GREP_LINE = r"\n[ \t]{0,8}([\w./~@-]{4,300}?)(?::|-\d+-)([^\n]*)"
+# How git diff, head and tail name the file that follows.
+_FILE_HEADING = r"\n(?:diff --git \S+ (\S+)|==> (\S+) <==)(?=\n)"
 
 
+@lru_cache(maxsize=4096)
 def is_sensitive_path(path: str) -> bool:
     name = path.lower().replace("\\", "/")[-300:]
-    return bool(re.search(_SENSITIVE, name)) and not name.endswith(_TEMPLATES)
+    return bool(re.search(_SENSITIVE, name)) and not name.endswith(_TEMPLATES) and not name.startswith(_CODE)
 
 
 def names_sensitive_file(command: str) -> bool:
@@ -31,6 +40,25 @@ def names_sensitive_file(command: str) -> bool:
         for step in steps
         if re.search(r"[|`]|\$\(", step) or not re.match(_HARMLESS, step)
     )
+
+
+def redact_file_lines(output: str) -> str:
+    """Withholds sensitive files from the output of a command that covers many, such as `grep -r`."""
+    text = re.sub(_GREP_LINE, _without_sensitive_line, f"\n{output}")
+    if "\ndiff --git " in text or "\n==> " in text:
+        headings = list(re.finditer(_FILE_HEADING, text))
+        starts = [heading.start() for heading in headings] + [len(text)]
+        text = text[: starts[0]] + "".join(
+            f"{heading[0]}\n{MARK}"
+            if is_sensitive_path(heading[1] or heading[2])
+            else text[heading.start() : end]
+            for heading, end in zip(headings, starts[1:], strict=True)
+        )
+    return text[1:]
+
+
+def _without_sensitive_line(line: re.Match[str]) -> str:
+    return line[0].removesuffix(line[2]) + MARK if line[2] and is_sensitive_path(line[1]) else line[0]
 
 
 def _file_names(command: str) -> set[str]:
