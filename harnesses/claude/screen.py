@@ -104,7 +104,7 @@ def _read_limit(box: InputBox) -> Reading | None:
 def _read_draft(box: InputBox) -> Reading | None:
     if box.is_shell_mode:
         return Reading("draft", "the input is in shell mode")
-    # With no colour a placeholder looks like a draft, but the footer drops these hints once anything is typed.
+    # With no colour a placeholder looks like a draft, but these hints go once anything is typed.
     is_placeholder = not box.has_colour and bool(_EMPTY_INPUT_HINT.search(_mode_row(box)))
     if not box.caret_at_start or (box.text and not is_placeholder):
         return Reading("draft", "there is a draft in the input", input_text=_submitted_by_enter(box))
