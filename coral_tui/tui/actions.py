@@ -1,0 +1,67 @@
+"""The one table of actions behind the bindings, the footer, the help, the palette and the docs."""
+
+from typing import Literal, NamedTuple
+
+from textual.binding import Binding, BindingType
+
+Scope = Literal["fleet", "table", "filter", "dialog", "confirm"]
+
+_KEY_NAMES = {"question_mark": "?", "slash": "/", "escape": "Esc", "up": "↑", "down": "↓"}
+
+
+class Action(NamedTuple):
+    id: str  # stable, so that a keymap can name it
+    scope: Scope
+    keys: str
+    run: str  # a Textual action of the screen or widget that has this scope
+    label: str
+    help: str
+    in_footer: bool = False
+
+
+ACTIONS = (
+    Action("jump", "fleet", "enter", "jump", "Jump", "Go to the agent's tmux pane", True),
+    Action("reset", "fleet", "r", "reset", "Reset", "Reset the agent's context now; asks first", True),
+    Action("arm", "fleet", "a", "arm", "Arm", "Arm or disarm the team's automatic resets", True),
+    Action("filter", "fleet", "slash", "filter", "Filter", "Filter by name, team, state, model…", True),
+    Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", True),
+    Action("activity", "fleet", "l", "open('activity')", "Log", "See what was typed, and why", True),
+    Action("settings", "fleet", "s", "open('settings')", "Settings", "Change when resets happen", True),
+    Action("help", "fleet", "question_mark,f1", "open('help')", "Help", "Explain keys and symbols", True),
+    Action("theme", "fleet", "t", "app.toggle_theme", "Theme", "Switch between dark and light"),
+    Action("palette", "fleet", "ctrl+p", "app.command_palette", "Commands", "Find a command by name"),
+    Action("quit", "fleet", "q", "app.quit", "Quit", "Quit; the agents keep running", True),
+    Action("down", "table", "j,down", "move(1)", "Down", "Select the next agent"),
+    Action("up", "table", "k,up", "move(-1)", "Up", "Select the previous agent"),
+    Action("page_down", "table", "pagedown", "page(1)", "Page down", "Move down a page"),
+    Action("page_up", "table", "pageup", "page(-1)", "Page up", "Move up a page"),
+    Action("first", "table", "g,home", "select(0)", "First", "Select the first agent"),
+    Action("last", "table", "G,end", "select(-1)", "Last", "Select the last agent"),
+    Action("clear_filter", "filter", "escape", "clear_filter", "Clear filter", "Clear the filter"),
+    Action("close", "dialog", "escape,q", "dismiss", "Close", "Close a dialog"),
+    Action("yes", "confirm", "y", "dismiss(True)", "Yes", "Confirm"),
+    Action("no", "confirm", "n", "dismiss(False)", "No", "Cancel"),
+)
+
+
+def bindings(*scopes: Scope) -> list[BindingType]:
+    return [
+        Binding(
+            action.keys, action.run, action.label, show=action.in_footer, tooltip=action.help, id=action.id
+        )
+        for action in ACTIONS
+        if action.scope in scopes
+    ]
+
+
+def key_names(action: Action) -> list[str]:
+    """The action's keys, as a keyboard labels them."""
+    return [
+        _KEY_NAMES.get(key) or (key if len(key) == 1 else key.replace("page", "page ").title())
+        for key in action.keys.split(",")
+    ]
+
+
+def key_for(action_id: str) -> str:
+    """The key to name in a hint."""
+    return next(key_names(action)[0] for action in ACTIONS if action.id == action_id)

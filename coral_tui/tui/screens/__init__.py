@@ -1,0 +1,1 @@
+"""One module per screen. All but the fleet screen are imported on first use."""

@@ -1,0 +1,105 @@
+"""The reset settings, for all teams or for one. The rows come from the settings' own description."""
+
+from functools import partial
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Label, Select, Static
+
+from coral_tui.settings import RESET_FIELDS, ResetSettings, Settings
+from coral_tui.supervisor.controls import Controls
+from coral_tui.supervisor.fleet import Fleet
+from coral_tui.tui.background import in_background
+from coral_tui.tui.screens.dialog import Dialog
+from coral_tui.tui.screens.setting_row import SettingRow
+from coral_tui.tui.text import hint, line
+from coral_tui.tui.themes import KEY, MUTED
+
+_SCOPE_HELP = "A team uses the values for all teams, except where it has its own."
+
+
+class SettingsScreen(Dialog[None]):
+    AUTO_FOCUS = "#scope"
+
+    def __init__(self, controls: Controls, teams: list[str]) -> None:
+        moving = Content.assemble(("↑↓", KEY), (" move", MUTED))
+        saving = Content.assemble(("Enter", KEY), (" saves", MUTED))
+        super().__init__("Reset settings", moving, saving, hint("close", "closes"))
+        self._controls = controls
+        self._teams = teams
+        self._team: str | None = None
+        self._settings: Settings | None = None
+        self._scope: Select[str | None] = Select(self._scopes(), allow_blank=False, compact=True, id="scope")
+
+    def compose_body(self) -> ComposeResult:
+        with Horizontal(id="scope-row"):
+            yield Label("Applies to", classes="name")
+            yield self._scope
+        with VerticalScroll(can_focus=False):
+            for field in RESET_FIELDS:
+                yield SettingRow(field)
+        yield Static(id="explanation")
+
+    def on_mount(self) -> None:
+        in_background(self, self._controls.settings, self._loaded, failed=self._unreadable)
+
+    def _scopes(self) -> list[tuple[Content, str | None]]:
+        return [(Content("All teams"), None), *((line(f"Team {team}"), team) for team in self._teams)]
+
+    def _loaded(self, settings: Settings) -> None:
+        self._settings = settings
+        self._teams = sorted({*self._teams, *settings.teams})
+        self._scope.set_options(self._scopes())
+        self._fill(*self.query(SettingRow))
+
+    def _unreadable(self, sentence: str) -> None:
+        self._scope.disabled = True
+        self.query_one("#explanation", Static).update(line(sentence, "$text-error"))
+
+    def _fill(self, *rows: SettingRow, saved: bool = False) -> None:
+        if self._settings is None:
+            return
+        shared = self._settings.reset
+        for row in rows:
+            key = row.field.key
+            if self._team is None:
+                default, value = getattr(ResetSettings(), key), getattr(shared, key)
+                row.fill(None if value == default else value, default, "default", saved=saved)
+            else:
+                own = self._settings.overrides(self._team).get(key)
+                row.fill(own, getattr(shared, key), "as all teams", saved=saved)
+
+    @on(Select.Changed, "#scope")
+    def _change_scope(self) -> None:
+        self._team = self._scope.selection
+        self._fill(*self.query(SettingRow))
+
+    def on_setting_row_submitted(self, event: SettingRow.Submitted) -> None:
+        team = self._team
+
+        def save() -> Settings:
+            self._controls.save_setting(team, event.row.field.key, event.text)
+            return self._controls.settings()
+
+        in_background(self, save, partial(self._saved, event.row), failed=event.row.refuse)
+
+    def _saved(self, row: SettingRow, settings: Settings) -> None:
+        self._settings = settings
+        self._fill(row, saved=True)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        row = next((node for node in event.widget.ancestors if isinstance(node, SettingRow)), None)
+        if not self._scope.disabled:
+            self.query_one("#explanation", Static).update(line(row.help if row else _SCOPE_HELP, MUTED))
+
+    def on_key(self, event: events.Key) -> None:
+        # A closed Select would take the arrows to open itself.
+        if event.key in ("up", "down") and not self.query("Select.-expanded"):
+            event.stop()
+            (self.focus_previous if event.key == "up" else self.focus_next)()
+
+
+def build(controls: Controls, fleet: Fleet) -> SettingsScreen:
+    return SettingsScreen(controls, [team.name for team in fleet.teams])
