@@ -1,0 +1,66 @@
+"""The Pi adapter."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting
+from harnesses.pi.files import FILES, read_settings
+from harnesses.pi.link import link
+from harnesses.pi.screen import PADDING_STATUS, compaction_error, read_screen
+from harnesses.pi.sessions import Folders
+from harnesses.screen import Screen
+
+_SCRIPT = re.compile(r"(?:^|/)pi$|/pi-coding-agent/dist/(?:\w+/)?cli\.js$")
+_ONE_SHOT_FLAGS = {"-p", "--print", "--mode", "--export", "--list-models", "-h", "--help", "-v", "--version"}
+_SUBCOMMANDS = {"install", "remove", "uninstall", "update", "list", "config"}
+_MAX_SHOWN_LINES = 10
+_MAX_SHOWN_CHARACTERS = 1000
+
+
+class Pi(Harness):
+    name = "pi"
+    title = "Pi"
+    executable = "pi"
+    tested_version = "1.11.0"
+    files = FILES
+    compact_line = "/compact"
+    clear_line = "/new"
+    cache_seconds = 300
+
+    def __init__(self) -> None:
+        self._folders = Folders()
+
+    def recognises(self, name: str, argv: Sequence[str]) -> bool:
+        # Pi overwrites its command line with "pi". Linux then renames the process; macOS still says "node".
+        words = [word.strip() for word in argv if word.strip()] or [name]
+        if PurePath(words[0]).name in ("node", "bun"):
+            words = words[1:]
+        if not words or not _SCRIPT.search(words[0]):
+            return False
+        return _ONE_SHOT_FLAGS.isdisjoint(words) and _SUBCOMMANDS.isdisjoint(words[1:2])
+
+    def link(self, sightings: Sequence[Sighting], look: Look) -> list[Link]:
+        return link(sightings, look, self._folders)
+
+    def read_screen(self, screen: Screen) -> Reading:
+        return read_screen(screen)
+
+    def is_paste_chip(self, input_text: str, pasted: str) -> bool:
+        text = re.sub(r"\r\n?", "\n", pasted).replace("\t", "    ")
+        lines, characters = text.count("\n") + 1, len(text.encode("utf-16-le", "surrogatepass")) // 2
+        if lines <= _MAX_SHOWN_LINES and characters <= _MAX_SHOWN_CHARACTERS:
+            return False
+        size = rf"\+{lines}\s*lines" if lines > _MAX_SHOWN_LINES else rf"{characters}\s*chars"
+        return re.fullmatch(rf"\[paste\s*#\d+\s+{size}\]", input_text) is not None
+
+    def reported_status(self, process: Process) -> tuple[str | None, str | None]:
+        """Pi reports no state. Its editor's padding goes here, as a screen cannot tell that from spaces."""
+        padding = read_settings(process.environ, process.cwd).editor_padding_x
+        return (f"{PADDING_STATUS}{padding}" if padding else None), None
+
+    def compaction_error(self, screen: Screen) -> str | None:
+        return compaction_error(screen)
+
+
+HARNESS = Pi()
