@@ -32,3 +32,15 @@ def recent_activity(state: Database, limit: int) -> list[Activity]:
             "SELECT time, agent_name, level, message, typed FROM activity ORDER BY id DESC LIMIT ?", (limit,)
         )
         return [Activity(*row) for row in rows]
+
+
+def last_activity_id(state: Database) -> int:
+    with state.reading() as db:
+        return int(db.execute("SELECT coalesce(max(id), 0) FROM activity").fetchone()[0])
+
+
+def activity_after(state: Database, entry_id: int) -> list[tuple[int, Activity]]:
+    """Oldest first, each with its id."""
+    with state.reading() as db:
+        rows = db.execute("SELECT * FROM activity WHERE id > ? ORDER BY id", (entry_id,))
+        return [(row[0], Activity(*row[1:])) for row in rows]

@@ -17,6 +17,7 @@ class AgentView(Struct, frozen=True, kw_only=True):
     name: str
     pane: str
     harness: str
+    version: str | None = None
     team: str
     cwd: str
     simulated: bool = False

@@ -1,0 +1,73 @@
+"""`coral-tui`: its arguments. Each command's module is imported only when it runs."""
+
+import sys
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from importlib import import_module
+
+from coral_tui.cli.running import run
+
+_MOST_DEMO_AGENTS = 1000
+
+
+class _ShowVersion(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"coral-tui {version('coral-tui')}")
+        parser.exit()
+
+
+def _agent_count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= _MOST_DEMO_AGENTS:
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to {_MOST_DEMO_AGENTS}")
+    return int(text)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="coral-tui",
+        description="Watch the coding agents in tmux and shed their context safely. With no command, the TUI.",
+        epilog="Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused because it is not safe now.",
+    )
+    socket_help = "the tmux server's socket (default: $TMUX's, or tmux's own)"
+    parser.add_argument("--socket", metavar="PATH", help=socket_help)
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    parser.set_defaults(module="tui")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, summary: str, *, agent: bool = False, json: bool = False) -> ArgumentParser:
+        child = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        child.set_defaults(module=name)
+        child.add_argument("--socket", metavar="PATH", default=SUPPRESS, help=socket_help)
+        if agent:
+            child.add_argument(
+                "agent", metavar="AGENT", help="a name from `status`, or a pane id such as %%3"
+            )
+        if json:
+            child.add_argument("--json", action="store_true", help="print JSON")
+        return child
+
+    demo = command("demo", "try the TUI on simulated agents, with no account")
+    demo.add_argument("--agents", metavar="N", type=_agent_count, default=6, help="how many (default: 6)")
+    demo.add_argument("--headless", action="store_true", help="start only the agents, on --socket")
+
+    command("status", "take one look at every agent", json=True)
+    command("watch", "supervise with no screen, until interrupted")
+
+    reset = command("reset", "reset an agent now, and wait for proof", agent=True)
+    reset.add_argument("--mode", choices=["compact"], default="compact", help="how (default: compact)")
+
+    capture = command("capture", "print an agent's screen as JSON, with secrets masked", agent=True)
+    capture.add_argument("-o", "--output", metavar="FILE", help="save it to a new file instead")
+
+    explain = command("explain", "say how captured screens are read", json=True)
+    explain.add_argument("files", metavar="FILE", nargs="+", help="a file from `capture`")
+
+    command("doctor", "check tmux, the settings, the data folder and each agent")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(sys.argv[1:] if argv is None else argv)
+    return run("coral-tui", lambda: import_module(f"coral_tui.cli.{arguments.module}").run(arguments))

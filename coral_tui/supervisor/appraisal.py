@@ -1,0 +1,107 @@
+"""Weighs an agent's screen, transcript and journal together, into what the policy needs to know."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from math import inf
+
+from coral_tui.policy.situation import Situation
+from coral_tui.redact import redact
+from coral_tui.store.journal import Reset
+from coral_tui.supervisor.agent import Agent
+from coral_tui.wording import duration, one_line
+from harnesses.contract import State
+
+_LABEL_CHARACTERS = 40
+_ABANDONED_TURN_SECONDS = 900
+
+
+def state_of(agent: Agent, now: float) -> tuple[State, str | None]:
+    """The agent's state, and why nothing may be typed to it now, if that is so."""
+    reading, conversation = agent.sight.reading, agent.conversation
+    limit = conversation.limit if _is_current(agent, conversation.limited_at) else None
+    if limit and limit.resets_at and limit.resets_at > now and reading.state in ("idle", "limited"):
+        return "limited", f"its usage limit resets in {duration(limit.resets_at - now)}"
+    if reading.state != "idle":
+        return reading.state, reading.reason
+    if limit and not limit.resets_at:
+        return "limited", "its last turn ended on a usage limit"
+    if _is_mid_turn(agent, now):
+        return "busy", "its turn has not ended"
+    return "idle", agent.sight.pane_obstacle or (None if reading.safe_to_type else reading.reason)
+
+
+def situation_of(agent: Agent, resets: Sequence[Reset], idle_seconds: float, now: float) -> Situation:
+    """`resets` are the agent's latest, newest first."""
+    conversation = agent.conversation
+    state, obstacle = state_of(agent, now)
+    if not obstacle and agent.link and agent.link.certainty == "fresh":
+        obstacle = "it has no conversation yet"
+    obstacle = obstacle or agent.seat.harness.cannot_compact(agent.sight.screen, conversation)
+
+    compaction = conversation.compactions[-1] if conversation.compactions else None
+    compacted_at = compaction.time if compaction else -inf
+    failures = list(takewhile(lambda each: each.step != "done" and each.started_at > compacted_at, resets))
+    failures = [reset for reset in failures if not reset.is_open]
+    return Situation(
+        state=state,
+        obstacle=obstacle,
+        doubt=_doubt(agent),
+        idle_seconds=idle_seconds,
+        person_idle_seconds=now - agent.keyed_at,
+        background=_background(agent, now),
+        context_tokens=None if conversation.context_estimated else conversation.context_tokens,
+        window_tokens=known_window(agent),
+        seconds_since_reset=now - max(compacted_at, resets[0].started_at if resets else -inf),
+        failures_in_a_row=len(failures),
+        last_failure=failures[0].outcome if failures else "",
+        landed_tokens=compaction.tokens_after if compaction else None,
+    )
+
+
+def model_of(agent: Agent) -> str | None:
+    conversation = agent.conversation
+    turns = (
+        each.billed.model for each in reversed(conversation.request_log) if each.billed.purpose == "turn"
+    )
+    return conversation.facts.model or next(turns, None)
+
+
+def known_window(agent: Agent) -> int | None:
+    model = model_of(agent)
+    return (
+        agent.conversation.facts.window_tokens
+        or agent.screen_window_tokens
+        or (agent.seat.harness.known_window(agent.seat.process, model) if model else None)
+    )
+
+
+def _is_mid_turn(agent: Agent, now: float) -> bool:
+    """The screen can look idle between two steps of a turn, so the transcript has a say."""
+    conversation = agent.conversation
+    if not conversation.turn_open or not _is_current(agent, conversation.active_at):
+        return False
+    if conversation.open_calls:
+        return True
+    # A turn ended with Esc may leave no record. Take the CLI's own word, or else a long silence.
+    silent_seconds = now - (conversation.active_at or now)
+    return agent.sight.screen.pid_status is None and silent_seconds < _ABANDONED_TURN_SECONDS
+
+
+def _is_current(agent: Agent, time: float | None) -> bool:
+    """What a resumed transcript says of an earlier process no longer holds."""
+    return time is not None and time >= int(agent.seat.process.started_at)
+
+
+def _doubt(agent: Agent) -> str | None:
+    if agent.link and agent.link.certainty == "tie":
+        return f"its transcript is ambiguous ({agent.link.evidence})"
+    return agent.fault
+
+
+def _background(agent: Agent, now: float) -> tuple[str, ...]:
+    conversation, names = agent.conversation, []
+    for task_id, task in conversation.tasks.items():
+        if _is_current(agent, conversation.task_times[task_id]) and (task.ends_at or inf) > now:
+            label = one_line(redact(task.label))[:_LABEL_CHARACTERS]
+            names.append(f"{task.kind} {one_line(task_id)}" + (f" ({label})" if label else ""))
+    return tuple(names)
