@@ -37,11 +37,20 @@ def test_compaction_sheds_the_bulk(agent):
     large = agent.grow(60_000).usage.prompt_tokens
     assert large - small == pytest.approx(60_000, rel=0.1)
 
-    agent.script("The code word is marmalade.", kind="compaction")
+    agent.always("The code word is marmalade.", kind="compaction")
     agent.compact()
     after = agent.say("Carry on.")
     assert "The code word is marmalade." in after.text
     assert after.usage.prompt_tokens < large - 30_000
+
+
+def test_a_failed_compaction_leaves_the_context_whole(agent):
+    large = agent.grow(30_000).usage.prompt_tokens
+    agent.always(Failure("No summary today"), kind="compaction")
+    agent.submit("/compact")
+    agent.wait_for_text("No summary today")
+    agent.wait_until_idle()
+    assert agent.say("Carry on.").usage.prompt_tokens > large
 
 
 def test_a_held_reply_keeps_the_agent_busy(agent):

@@ -78,6 +78,9 @@ class Agent(Pane):
     def script(self, *steps, kind="turn"):
         self.account.script(*steps, kind=kind)
 
+    def always(self, step, *, kind="turn"):
+        self.account.always(step, kind=kind)
+
     def requests(self, kind=None):
         return self.account.requests(kind)
 

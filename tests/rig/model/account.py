@@ -14,14 +14,19 @@ class Account:
         self.expected_prompt = None
         self.received = []
         self._scripts = defaultdict(deque)
+        self._standing_steps = {}
 
     def script(self, *steps, kind="turn"):
         """Queue one step for each of the next requests of `kind`. Later requests get a default reply."""
         self._scripts[kind].extend(steps)
 
+    def always(self, step, *, kind="turn"):
+        """Replace the default reply to `kind`, or restore it with None."""
+        self._standing_steps[kind] = step
+
     def next_step(self, kind):
         steps = self._scripts[kind]
-        return steps.popleft() if steps else None
+        return steps.popleft() if steps else self._standing_steps.get(kind)
 
     def requests(self, kind=None):
         return [request for request in self.received if kind in (None, request.kind)]

@@ -127,6 +127,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["content-length"]))
+        if len(raw) < int(self.headers["content-length"]):
+            return  # the agent was ended while it sent this
         api = APIS.get(urlsplit(self.path).path)
         if api is None:
             self._send(404, "{}")
