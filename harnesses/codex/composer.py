@@ -18,7 +18,12 @@ class Composer(Struct, frozen=True):
     rows: list[Row]
     footer: list[Row]  # without blank rows
     focused: bool
-    is_clipped: bool  # it has as many rows as fit, so more text may be out of sight
+
+    @property
+    def is_clipped(self) -> bool:
+        """A dim arrow at the right edge points to text that is out of sight."""
+        ends = ((row, len(row.text.rstrip()) - 1) for row in self.rows if row.text.strip())
+        return any(row.text[end] in "↑↓↕" and row.style_at(end).dim for row, end in ends)
 
     @property
     def text(self) -> str:
@@ -32,7 +37,7 @@ def find_composer(screen: Screen) -> Composer | None:
     if top is None or not _is_prompt(rows[top]):
         return None
     edge = rows[top - 1].text.strip()
-    if is_rule(edge):
+    if edge.startswith("──"):
         ends = (y for y in range(top + 1, len(rows)) if rows[y].text.startswith("─"))
         bottom = next(ends, None)
     elif not edge:
@@ -45,11 +50,7 @@ def find_composer(screen: Screen) -> Composer | None:
     if len(footer) > _MAX_FOOTER_ROWS:
         return None
     focused = screen.cursor_visible and top <= screen.cursor_y < bottom and screen.cursor_x >= MARGIN
-    return Composer(rows[: top - 1], rows[top:bottom], footer, focused, is_clipped=top <= 2)
-
-
-def is_rule(text: str) -> bool:
-    return text.startswith("──")
+    return Composer(rows[: top - 1], rows[top:bottom], footer, focused)
 
 
 def _is_prompt(row: Row) -> bool:
@@ -69,7 +70,9 @@ def _band_end(rows: list[Row], top: int) -> int | None:
 
 class Chat(Struct, frozen=True):
     lines: list[str]
-    is_blank: bool  # the thread on screen has had no message
+    has_banner: bool  # so these rows reach back to the thread's start
+    has_message: bool  # one of the user's
+    is_blank: bool
 
 
 def find_chat(screen: Screen) -> Chat:
@@ -78,9 +81,13 @@ def find_chat(screen: Screen) -> Chat:
     rows = composer.above if composer else screen.rows
     banner = max((y for y, row in enumerate(rows) if _is_banner(row)), default=None)
     rows = [row for row in rows[banner:] if not _LOGO.fullmatch(row.text)]
-    has_message = any(row.text.startswith("›") and row.style_at(0).dim for row in rows)
+    has_message = any(is_user_message(row) for row in rows)
     is_blank = not has_message if banner is not None else bool(composer) and not rows
-    return Chat([row.text for row in rows], is_blank)
+    return Chat([row.text for row in rows], banner is not None, has_message, is_blank)
+
+
+def is_user_message(row: Row) -> bool:
+    return row.text.startswith("›") and row.style_at(0).dim
 
 
 def _is_banner(row: Row) -> bool:

@@ -22,7 +22,7 @@ class Meter(Struct):
         return [self._bill(record.response_id or position, record.model, record.usage, purpose)]
 
     def counted(self, count: TokenCount, answered: bool) -> list[ev.Event]:
-        """Running totals repeat and leave out server-side compaction, so they bill only where records do not."""
+        """Running totals repeat and omit server-side compaction, so they bill only where no record does."""
         if limits := count.rate_limits:
             spent = [
                 window

@@ -136,7 +136,7 @@ class RolloutParser(Parser):
                 message.internal_chat_message_metadata_passthrough,
             )
             if text.startswith(_NOTICES) or (provenance and provenance.content_item_kinds == ["unknown"]):
-                return [ev.Said("notice", text)]
+                return [ev.Said("notice", text), *self.tools.subagents_reported(text)]
         return []
 
     def _thought(self, thought: raw.Message) -> Events:

@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from harnesses import events as ev
 from harnesses.codex.payloads import Call, Item, Output, has_image, text_of
+from harnesses.codex.rollouts import THREAD_ID
 
 _ACTIONS: dict[str, ev.Action] = {
     **dict.fromkeys(("exec_command", "shell", "shell_command", "local_shell", "write_stdin"), "shell"),
@@ -26,6 +27,8 @@ _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _TERMINAL = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _CELL = re.compile(r"Script running with cell ID (\S+)")
+_SPAWNED = re.compile(rf'{{"agent_id":"({THREAD_ID})"')
+_REPORTED = re.compile(rf'"({THREAD_ID})"(?:,"status")?:(?!"(?:running|pending))')
 _FAILURES = ("Script failed", "aborted by user", "apply_patch verification failed", "exec_command failed")
 _HEADING_CHARACTERS = 400
 _LABEL_CHARACTERS = 200
@@ -57,6 +60,8 @@ class Tools(Struct):
     def called(self, call: Call, name: str) -> ev.ToolCalled:
         called = _describe(call, name)
         polls = called.arguments.get("session_id") or called.arguments.get("cell_id") or ""
+        if name == "close_agent":
+            polls = called.arguments.get("target") or called.arguments.get("id") or ""
         self.calls[called.call_id] = OpenCall(name, called.command[:_LABEL_CHARACTERS], str(polls))
         return called
 
@@ -84,7 +89,16 @@ class Tools(Struct):
             if task_id not in self.running and task_id not in call.finished and task_id != call.polls:
                 self.running[task_id] = call.label
                 events.append(ev.TaskStarted(task_id, "shell", call.label))
-        return events if call.polls in alive else events + self._end(call.polls)
+        if call.polls not in alive:
+            events += self._end(call.polls)
+        if call.name == "spawn_agent" and (spawned := _SPAWNED.match(text)):
+            self.running[spawned[1]] = ""
+            events.append(ev.TaskStarted(spawned[1], "subagent"))
+        return events + self.subagents_reported(text) if call.name == "wait_agent" else events
+
+    def subagents_reported(self, text: str) -> list[ev.Event]:
+        """Subagents that are known by id alone end when a notice or a wait gives their final status."""
+        return [ended for report in _REPORTED.finditer(text) for ended in self._end(report[1])]
 
     def command_ended(self, item: Item) -> list[ev.Event]:
         terminal = item.process_id or ""
