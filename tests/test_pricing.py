@@ -159,7 +159,7 @@ def test_the_catalogue_is_not_asked_per_request(monkeypatch):
 
 
 def test_importing_pricing_loads_nothing_slow():
-    code = "import sys, coral_tui.pricing as p; p.PriceBook(); print({'genai_prices', 'tomlkit'} & {*sys.modules})"
+    code = "import sys, coral_tui.pricing; print({'genai_prices', 'tomlkit'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

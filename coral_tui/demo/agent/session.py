@@ -71,7 +71,7 @@ class Session:
         )
 
     def compact(self, summary: str, tokens_after: int, seconds: float, automatic: bool = False) -> None:
-        came = {"id": f"msg_{uuid4().hex}", "model": self.script.model, "usage": self._usage(2400)}
+        came = {"requestId": f"req_{uuid4().hex}", "usage": self._usage(2400)}
         call = {"type": "model_call", "source": "compact", "sent": {"model": self.script.model}, "came": came}
         self._append(
             self._project / self.session_id / "subagents/model-calls/calls.jsonl.record",
