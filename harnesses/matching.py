@@ -58,8 +58,7 @@ def eliminate(candidates: Mapping[Pane, Collection[Key]]) -> dict[Pane, set[Key]
         narrowed = {pane: keys - taken for pane, keys in left.items() if keys & taken and keys - taken}
         if not narrowed:
             return left
-        pane = min(narrowed, key=lambda pane: len(narrowed[pane]))
-        left[pane] = narrowed[pane]
+        left |= narrowed
 
 
 def contested(candidates: Mapping[Pane, set[Key]]) -> set[Pane]:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting
 from harnesses.pi.files import FILES, read_settings
 from harnesses.pi.link import link
-from harnesses.pi.screen import PADDING_STATUS, compaction_error, read_screen
+from harnesses.pi.screen import PADDING_NOTE, compaction_error, read_screen
 from harnesses.pi.sessions import Folders
 from harnesses.screen import Screen
 
@@ -57,7 +57,7 @@ class Pi(Harness):
     def reported_status(self, process: Process) -> tuple[str | None, str | None]:
         """Pi reports no state. Its editor's padding goes here, as a screen cannot tell that from spaces."""
         padding = read_settings(process.environ, process.cwd).editor_padding_x
-        return (f"{PADDING_STATUS}{padding}" if padding else None), None
+        return None, (f"{PADDING_NOTE}{padding}" if padding else None)
 
     def compaction_error(self, screen: Screen) -> str | None:
         return compaction_error(screen)

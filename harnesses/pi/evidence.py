@@ -82,7 +82,7 @@ class Pane:
         if session.tail_is_whole or self.is_recent(session):
             return self._tail_fits(session)
         if not self.footer or not self.footer.window_tokens:
-            return False
+            return bool(best_matches(self._chat, {0: session.tail}))
         tokens, percent = session.tail.context_tokens, self.footer.context_percent
         if tokens is None or percent is None:
             return tokens is None and percent is None

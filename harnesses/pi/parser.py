@@ -154,11 +154,12 @@ class PiParser(Parser):
         if not (tokens := usage.prompt + usage.output):
             return []
         message = entry.message
+        when = entry.timestamp.isoformat() if entry.timestamp else self.session_id
         five_minutes = briefly and message and message.api == "anthropic-messages"
         return [
             ev.Billed(
                 # A clone keeps an entry's id and time. The id alone is only 32 bits.
-                f"pi:{entry.id or tokens}:{entry.timestamp.isoformat() if entry.timestamp else self.session_id}",
+                f"pi:{entry.id or tokens}:{when}",
                 (message.response_model if message else entry.model) or self.model or "",
                 usage,
                 purpose,

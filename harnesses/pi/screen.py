@@ -9,7 +9,7 @@ from harnesses.pi.layout import Layout, borders, find_layout, newest_failure
 from harnesses.pi.limits import is_limit
 from harnesses.screen import Screen, Style
 
-PADDING_STATUS = "editorPaddingX="
+PADDING_NOTE = "editorPaddingX="
 
 _MAX_PADDING = 3
 _SPINNER_ROW = re.compile(r" ?([\u2800-\u28ff]) (\S.*)")
@@ -45,7 +45,7 @@ def compaction_error(screen: Screen) -> str | None:
 
 def _read(screen: Screen, layout: Layout) -> Reading:
     rows = [line.rstrip() for line in screen.lines[layout.top + 1 : layout.bottom]]
-    if _is_dialog(rows, screen.cursor_y - layout.top - 1):
+    if _is_dialog(screen, layout, rows):
         return _DIALOG
     failure = newest_failure(screen, layout)
     if activity := _activity(screen, layout):
@@ -67,9 +67,14 @@ def _read(screen: Screen, layout: Layout) -> Reading:
     return Reading("idle", "the editor is empty", safe_to_type=True, input_text="")
 
 
-def _is_dialog(rows: list[str], cursor_row: int) -> bool:
+def _is_dialog(screen: Screen, layout: Layout, rows: list[str]) -> bool:
     """Pi keeps the terminal's cursor, shown or not, in whatever has the keyboard."""
+    cursor_row = screen.cursor_y - layout.top - 1
     if not 0 <= cursor_row < len(rows):
+        return True
+    # A tall dialog loses its bottom border, and its heading is then all that lies between two rules.
+    has_cursor = screen.cursor_visible or any(style.inverse for style in screen.rows[screen.cursor_y].styles)
+    if any(rows) and not (has_cursor and screen.lines[layout.bottom + 1].strip()):
         return True
     # A dialog's text field has more below it. After a paste, the editor's cursor is on its last row.
     has_field = rows[cursor_row].lstrip().startswith(">") or any(map(_KEY_HINT.search, rows))
@@ -102,7 +107,7 @@ def _working(activity: str, failure: str | None) -> Reading:
 
 def _cursor_at_start(screen: Screen) -> bool:
     """Typed spaces look just like the editor's padding, so the setting decides where there is one."""
-    if screen.cursor_x == 0 or screen.pid_status == f"{PADDING_STATUS}{screen.cursor_x}":
+    if screen.cursor_x == 0 or screen.pid_waiting_for == f"{PADDING_NOTE}{screen.cursor_x}":
         return True
     # Whoever shows the terminal's own cursor has changed the editor's looks, and Pi trims spaces anyway.
-    return screen.pid_status is None and screen.cursor_visible and screen.cursor_x <= _MAX_PADDING
+    return screen.pid_waiting_for is None and screen.cursor_visible and screen.cursor_x <= _MAX_PADDING
