@@ -1,5 +1,7 @@
 """The rig itself, against each real CLI."""
 
+import json
+
 import psutil
 import pytest
 
@@ -79,9 +81,8 @@ def test_drafts_and_dialogs(agent):
 
     agent.raise_dialog()
     assert not agent.was_approved()
-    agent.press("Enter")
-    agent.wait_for_turn()
-    assert agent.was_approved()
+    agent.approve()
+    assert len(agent.wait_for_turn().tool_results) == 1
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,15 @@ def test_a_custom_config_directory_and_a_resume(rig, cli, resume):
     agent.quit()
     agent.launch(*resume)
     assert "Remember the heron." in agent.say("Which bird?").text
+
+
+def test_the_servers_bill_equals_pis_own(rig):
+    agent = rig.start("pi")
+    agent.grow(30_000)
+    agent.compact()
+    entries = [json.loads(line) for line in agent.transcript().read_text().splitlines()]
+    usages = [entry.get("message", entry).get("usage") for entry in entries]
+    assert sum(usage["cost"]["total"] for usage in usages if usage) == pytest.approx(agent.cost_dollars())
 
 
 def test_a_claude_subscription_writes_to_the_one_hour_cache(rig):

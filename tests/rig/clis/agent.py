@@ -167,12 +167,22 @@ class Agent(Pane):
         self.wait_until_idle()
 
     def raise_dialog(self):
-        """Stop the agent in mid-turn at a real approval dialog. Approving it makes `was_approved()` true."""
+        """Stop the agent in mid-turn at a real approval dialog."""
         self.submit("Make the marker file.", self.approval_step)
         self.wait_for(self.shows_dialog, "an approval dialog")
 
     def shows_dialog(self):
         return self.approval_text in self.screen()
+
+    def approve(self):
+        """Answer yes, again if need be: Claude Code ignores keys in a dialog's first moments."""
+
+        def answered():
+            if self.shows_dialog():
+                self.press("Enter")
+            return self.was_approved()
+
+        self.wait_for(answered, "the approved command to run")
 
     def was_approved(self):
         return (self.cwd / GUARDED_COMMAND.split()[-1]).exists()

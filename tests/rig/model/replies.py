@@ -31,10 +31,10 @@ class Reply:
 
 @dataclass(frozen=True)
 class Failure:
-    """An HTTP error. The default is one that no CLI retries."""
+    """An HTTP error. With no `status`, it is one that this CLI does not retry."""
 
     message: str = "The stand-in refused this request"
-    status: int = 400
+    status: int | None = None
     error_type: str = "invalid_request_error"
     headers: dict = field(default_factory=dict)
 
@@ -44,7 +44,7 @@ class UsageLimit(Failure):
     """The account's limit, in the provider's own form."""
 
     message: str = "You have reached your usage limit: quota exceeded"
-    status: int = 429
+    status: int | None = 429
     error_type: str = "rate_limit_error"
     resets_in_seconds: int = 7200
 

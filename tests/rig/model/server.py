@@ -67,7 +67,7 @@ class ModelServer:
             self.requests.append(request)
             account.received.append(request)
             fault = api.find_fault(request)
-            step = Failure(fault) if fault else account.next_step(request.kind)
+            step = Failure(fault, 400) if fault else account.next_step(request.kind)
         request.reply = reply = self._resolve(step, request, api)
         if isinstance(reply, Reply):
             with self._lock:
@@ -113,6 +113,12 @@ class ModelServer:
             step = api.title(request)
         elif step is None:
             step = {"compaction": SUMMARY, "suggestion": "run the tests"}.get(request.kind, "Done.")
+        if isinstance(step, Failure) and step.status is None:
+            # After a 4xx, Claude Code tries again with fewer features and then with other models.
+            status = 500 if request.cli == "claude" else 400
+            return dataclasses.replace(
+                step, status=status, headers={"x-should-retry": "false"} | step.headers
+            )
         if isinstance(step, str):
             return Reply(api.summary(request, step) if request.kind == "compaction" else step)
         return step
@@ -138,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
             request = self.server.model.answer(api, raw, headers)
         except Exception as error:
             self.server.model.crashes.append(traceback.format_exc())
-            self._fail(api, Failure(f"The stand-in crashed: {error!r}"))
+            self._fail(api, Failure(f"The stand-in crashed: {error!r}", 400))
             return
         if isinstance(request.reply, Failure):
             self._fail(api, request.reply)
