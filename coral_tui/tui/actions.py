@@ -25,6 +25,8 @@ ACTIONS = (
     Action("arm", "fleet", "a", "arm", "Arm", "Arm or disarm the team's automatic resets", True),
     Action("filter", "fleet", "slash", "filter", "Filter", "Filter by name, team, state, model…", True),
     Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", True),
+    Action("reply_down", "fleet", "J", "scroll_reply(3)", "Reply down", "Scroll the last reply down"),
+    Action("reply_up", "fleet", "K", "scroll_reply(-3)", "Reply up", "Scroll the last reply up"),
     Action("activity", "fleet", "l", "open('activity')", "Log", "See what was typed, and why", True),
     Action("settings", "fleet", "s", "open('settings')", "Settings", "Change when resets happen", True),
     Action("help", "fleet", "question_mark,f1", "open('help')", "Help", "Explain keys and symbols", True),

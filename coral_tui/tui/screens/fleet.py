@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
 from textual.containers import Horizontal
@@ -90,7 +91,7 @@ class FleetScreen(Screen[None]):
 
     def action_filter(self) -> None:
         self.add_class("-filtering")
-        self._filter.focus()
+        self.set_focus(self._filter)  # at once: focus() would let the next letter act as a key
 
     def action_clear_filter(self) -> None:
         self._filter.clear()
@@ -102,6 +103,13 @@ class FleetScreen(Screen[None]):
     def on_input_submitted(self) -> None:
         self.set_class(bool(self._filter.value), "-filtering")
         self.set_focus(self._table if self._table.agents else None)
+
+    def on_key(self, event: events.Key) -> None:
+        if self._filter.has_focus and event.key in ("up", "down"):
+            self._table.action_move(1 if event.key == "down" else -1)
+
+    def action_scroll_reply(self, lines: int) -> None:
+        self.query_one("#reply").scroll_relative(y=lines, animate=False)
 
     def action_next_view(self) -> None:
         self.query_one(Details).next_view()

@@ -55,9 +55,8 @@ class SettingRow(Vertical):
             else:
                 choices = [(line(choice), choice) for choice in self._choices]
                 self._editor.set_options([(line(f"{fallback} ({origin})", MUTED), ""), *choices])
+                self._editor.value = self._choices[0]  # a Select redraws its label only for a new value
             self._editor.value = self._stored
-            if isinstance(self._editor, Select):
-                self._editor.mutate_reactive(Select.value)  # or an unchanged value keeps its old label
         self._note.update(line("✓ saved", "$text-success") if saved else self._origin)
         self.remove_class("-refused")
         self.disabled = False

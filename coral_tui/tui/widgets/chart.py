@@ -11,7 +11,7 @@ from coral_tui.tui.cells import size_style
 from coral_tui.tui.themes import FAINT, MUTED
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_LABEL_WIDTH = 6
+_LABEL_WIDTH = 7
 _LEAST_SPAN_SECONDS = 30
 _RESET = "$text-accent"
 
@@ -64,8 +64,8 @@ def draw_chart(agent: AgentView, now: float, width: int, height: int) -> Content
 
     def label(row: int) -> Cell:
         if row == limit_row:
-            return f"{wording.tokens(limit):>5}", "$text-primary"
-        return f"{wording.tokens(max(sizes)) if row == rows - 1 else '':>5}", MUTED
+            return f"{wording.tokens(limit):>6}", "$text-primary"
+        return f"{wording.tokens(max(sizes)) if row == rows - 1 else '':>6}", MUTED
 
     lines = [
         _merged([label(row), ("│", FAINT), *(cell(row, index) for index in range(columns))])

@@ -54,7 +54,8 @@ class Details(Vertical):
     _agent_key = ""
 
     def compose(self) -> ComposeResult:
-        yield Steady(id="summary")
+        yield Steady(id="identity")
+        yield Steady(id="outlook")
         with Horizontal():
             yield LivePane(id="pane", classes="panel")
             with Vertical(id="side"):
@@ -65,7 +66,8 @@ class Details(Vertical):
                     yield Steady(id="reply-text")
 
     def show(self, agent: AgentView, now: float) -> None:
-        self.query_one("#summary", Steady).show(_summary(agent, now))
+        self.query_one("#identity", Steady).show(_identity(agent))
+        self.query_one("#outlook", Steady).show(_outlook(agent, now))
         self.query_one(LivePane).ansi = agent.screen_ansi
         self.query_one(Chart).plot(agent, now)
         self.query_one("#facts", Steady).show(_facts(agent))
@@ -106,16 +108,19 @@ class Details(Vertical):
         )
 
 
-def _summary(agent: AgentView, now: float) -> Content:
-    identity = dotted(
+def _identity(agent: AgentView) -> Content:
+    return dotted(
         line(agent.name, "bold"),
         line(f"team {agent.team}, {'armed' if agent.armed else 'not armed'}", cells.team_style(agent)),
         line(agent.harness, MUTED),
         line(agent.model or "", MUTED),
         line(f"{agent.pane} in {agent.cwd}", MUTED),
     )
+
+
+def _outlook(agent: AgentView, now: float) -> Content:
     lasted = Content.styled(f" for {wording.duration(now - agent.state_since)}", MUTED)
-    return identity + "\n" + dotted(cells.state(agent) + lasted, cells.reason(agent))
+    return dotted(cells.state(agent) + lasted, cells.reason(agent))
 
 
 def _facts(agent: AgentView) -> Content:

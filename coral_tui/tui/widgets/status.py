@@ -78,7 +78,8 @@ def notices(fleet: Fleet) -> Content:
         lines.append(line(f"…and {hidden} more; {key_for('activity')} lists them all.", MUTED))
     if fleet.agents and fleet.status not in ("ready", "loading"):
         heading, style, step = _EMPTY[fleet.status]
-        lines.insert(0, line(f"{heading}, so these rows are stale. ", style) + " " + _with_commands(step))
+        cause = line(f"{heading}, so these rows are stale. {fleet.problem}", style)
+        lines.insert(0, cause + " " + _with_commands(step))
     if _is_viewer(fleet):
         viewer = "Another coral-tui acts on this tmux server. This one takes over when it ends."
         lines.append(line(viewer, "$text-secondary"))
