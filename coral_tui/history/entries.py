@@ -13,6 +13,7 @@ from harnesses import events as ev
 Role = Literal["user", "assistant", "tool_call", "tool_result", "summary", "notice"]
 
 _LABEL_CHARACTERS = 60
+_OPENING_CHARACTERS = 400
 _SEARCH_ARGUMENTS = ("pattern", "query")
 _WRITING_SIGNS = (">", "<<", "=", "sed ", "tee ")
 
@@ -53,12 +54,13 @@ class Extractor(Struct):
     tool_names: dict[str, str] = {}  # of unanswered calls
     sensitive_calls: set[str] = set()
     echo_calls: set[str] = set()
+    after_sensitive_notice: bool = False
 
     def drafts(self, record: ev.Record) -> list[Draft]:
         parts: dict[Role, list[tuple[str, str]]] = {}
         for event in record.events:
             if isinstance(event, ev.Said):
-                parts.setdefault(event.role, []).append(("", event.text))
+                parts.setdefault(event.role, []).append(("", self._said_text(event)))
             elif isinstance(event, ev.ToolCalled):
                 parts.setdefault("tool_call", []).append((event.name, self._call_text(event)))
             elif isinstance(event, ev.ToolReturned):
@@ -70,6 +72,13 @@ class Extractor(Struct):
             if text and not text.isspace():
                 drafts.append(Draft(record, role, ", ".join(dict(pairs)), text))
         return drafts
+
+    def _said_text(self, said: ev.Said) -> str:
+        """A shell command that the person ran comes as a notice, with its output there or in the next."""
+        follows_one = self.after_sensitive_notice
+        is_notice = said.role == "notice"
+        self.after_sensitive_notice = is_notice and names_sensitive_file(said.text[:_OPENING_CHARACTERS])
+        return MARK if self.after_sensitive_notice or (is_notice and follows_one) else said.text
 
     def _call_text(self, call: ev.ToolCalled) -> str:
         self.tool_names[call.call_id] = call.name

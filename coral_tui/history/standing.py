@@ -26,15 +26,15 @@ class Outline:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._steps: list[_Step] = []
-        self._places: dict[str, int] = {}
+        self._places: dict[str | None, int] = {"": -1}  # an empty parent starts over from the root
 
     def add(self, record: ev.Record) -> None:
-        step = _Step(record.line, self._places.get(record.parent_id or "", len(self._steps) - 1), False, None)
+        step = _Step(record.line, self._places.get(record.parent_id, len(self._steps) - 1), False, None)
         for event in record.events:
             if isinstance(event, ev.Said):
                 step.speaks |= event.role in ("user", "assistant")
             elif isinstance(event, ev.Compacted):
-                kept = self._places.get(event.first_kept_id or "")
+                kept = self._places.get(event.first_kept_id or None)
                 step.kept_from_line = record.line if kept is None else self._steps[kept].line
         if record.id:
             self._places[record.id] = len(self._steps)

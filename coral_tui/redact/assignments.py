@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Literal
 
 NAMES = (b"pass", b"pwd", b"secret", b"token", b"key")
 
@@ -10,13 +11,15 @@ _ASSIGNMENT = r"""(?xi)
     (?P<sign> [\\"'\]]{0,4} [ \t]{0,40}+ (?: :=|=>|:\ ?(?:str|string)\ ?=|[:=>](?![:=]) ) [ \t]{0,40}+
             | \ is:?\  | \ )
     (?P<quote> \\{0,3}["'`] )?
-    (?P<value> [^\s"'`,;&()<>\[\]{}\\]{1,100} )"""
+    (?P<value> (?(quote) (?![),;\]}<{]) [^\s"'`\\]{1,100} | [^\s"'`,;&()<>\[\]{}\\]{1,100} ) )"""
 _SECRET_KEY = (
     r"(?:api|secret|access|private|auth|signing|encryption|licen[cs]e|master|account|client|app"
     r"|service|subscription|role)[ _-]?$"
 )
+# A variable, a format, a mask, an option, a path, or a word of some language.
 _NOT_A_VALUE = (
-    r"(?i)[$%*~/]|\.\.?/|\.\.\.|…|(?:none|null|nil|true|false|undefined|str|string|bytes|int|bool|boolean"
+    r"\$(?:[{(]|(?:[A-Z_][A-Z_\d]*|[A-Za-z_]*|\d)$)|%(?:[s(]|\w+%)|\*\*|-(?:-|[a-z]?$)|(?:~|\.\.?)/|/[a-z]{2,}/"
+    r"|/[a-z]*$|\.\.\.|…|(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool|boolean"
     r"|any|text|required|optional|yes|no|value|await|new|self|this)$"
 )
 _CODE_NAME = r"(?i)[a-z_]\w*(?:\??\.[a-z_]\w*)+!?$|[a-z_]*(?:pass|pwd|secret|token|key)[a-z_]*\d?$"
@@ -31,44 +34,57 @@ def assigned_secret(text: str, start: int, end: int) -> tuple[int, int] | None:
         return None
     sign, quote, value = found.group("sign", "quote", "value")
     before, word = text[max(0, start - 30) : start], text[start : found.start("sign")]
-    if sign == " " and not _pattern(r"(?:^|\s)--[\w-]*$").search(before):
+    is_tag = sign == ">" and _pattern(r"<\w*$").search(before)
+    is_option = sign == " " and _pattern(r"(?:^|\s)--[\w-]*$").search(before)
+    if sign in (" ", ">") and not (is_tag or is_option):
         return None
-    if sign == ">" and not _pattern(r"<\w*$").search(before):
-        return None
-    if _pattern(_NOT_A_VALUE).match(value) or value[0] == "-":
-        return None
-    in_shell = word.isupper() and sign == "="
-    is_password = word.lower().startswith(("passw", "passphrase")) or (
-        word.lower() in ("pass", "pwd", "secret") and (before.endswith("_") or word.lower() == "secret")
-    )
-    looks_random = _looks_random(value)
-    if word.lower().startswith("key") and not _pattern(_SECRET_KEY).search(before.lower()):
-        if not (word.isupper() and before.endswith("_") and looks_random and len(value) >= 16):
-            return None
-    elif word.lower() in ("pass", "pwd") and not is_password and before[-1:].isalpha():
+    kind = _kind_of_name(before, word, sign)
+    if not kind or _pattern(_NOT_A_VALUE).match(value):
         return None
 
-    following = text[found.end() : found.end() + 1]
+    in_shell = word.isupper() and sign == "="
+    following = "" if is_tag or is_option else text[found.end() : found.end() + 1]
+    if not (quote or in_shell) and (following in ("(", "[", "<") or _is_code_name(value)):
+        return None
+    if kind == "any key":
+        is_secret = len(value) >= 16 and _looks_random(value)
+    elif kind == "token":
+        is_secret = _looks_random(value) or (in_shell and len(value) >= 8)
+    else:
+        # A plain word is a password only where it cannot be the start of a sentence.
+        stands_alone = following in ("", "\n", "\r", "&", '"', "'") and " is" not in sign
+        is_secret = bool(quote) or in_shell or (len(value) >= 4 and (stands_alone or not _is_word(value)))
+    if not is_secret:
+        return None
+
     if quote:
-        is_secret = looks_random or (is_password and sign != " is ") or (in_shell and len(value) >= 8)
         rest = rf"(?:(?!{re.escape(quote)})(?:\\.|[^\n]))*+"
     else:
-        if not in_shell and (following in ("(", "[", "<") or _is_code_name(value)):
-            return None
-        stands_alone = " is" not in sign and (sign == " " or following in ("", "\n", "\r", "&", '"', "'"))
-        is_secret = (
-            looks_random
-            or (in_shell and (is_password or len(value) >= 8))
-            or (is_password and len(value) >= 4 and (stands_alone or not value.rstrip(".:").isalpha()))
-        )
         rest = r"""[^\s"'`\\]*""" if in_shell else r"""[^\s"'`,;&)<\]}\\]*"""
-    whole = _pattern(rest).match(text, found.end()) if is_secret else None
-    return (found.start("value"), whole.end()) if whole else None
+    whole = _pattern(rest).match(text, found.end())
+    return found.start("value"), (whole or found).end()
+
+
+def _kind_of_name(before: str, word: str, sign: str) -> Literal["password", "token", "any key"] | None:
+    """Any value of a password is secret. Code has many tokens and keys, so theirs must look the part."""
+    name = word.lower()
+    if name.startswith("key"):
+        if _pattern(_SECRET_KEY).search(before.lower()):
+            return "token"
+        return "any key" if word.isupper() and before.endswith("_") else None
+    if name in ("pass", "pwd") and not before.endswith("_"):  # bypass, PASS: test_x
+        return "token" if not before[-1:].isalpha() and sign.strip() != ":" else None
+    return "token" if name.startswith("token") else "password"
 
 
 def _looks_random(value: str) -> bool:
-    has_digit = _pattern(r"\d").search(value)
-    return len(value) >= (8 if has_digit else 20) and not value.isdigit()
+    if _pattern(r"\d").search(value):
+        return len(value) >= 8 and not value.isdigit()
+    return len(value) >= 20 and not _pattern(r"[a-z]+(?:[_A-Z][a-z]{2,})+$").match(value)
+
+
+def _is_word(value: str) -> bool:
+    return value.rstrip(".:!?").isalpha()
 
 
 def _is_code_name(value: str) -> bool:
