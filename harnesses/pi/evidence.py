@@ -53,6 +53,9 @@ class Pane:
             pool = [session for session in self.sessions if not found or self.is_recent(session)]
             found |= self._with_totals(filter(self._ends_on_screen, pool))
             found = found or self._with_totals(filter(self._may_have_size, pool))
+            # A clone starts with its parent's totals.
+            paths = {session.transcript.path for session in found}
+            found |= self._with_totals(session for session in pool if session.header.parent in paths)
         else:
             found = set(filter(self._ends_on_screen, self.sessions))
             if self.bound and best_matches(self._chat, {0: self._look(self.bound.transcript)}):

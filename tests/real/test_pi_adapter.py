@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from coral_tui.processes import ProcessTable
+from coral_tui.processes import ProcessTree
 from coral_tui.seat import Seat
 from coral_tui.tmux.server import TmuxServer
 from harnesses.contract import Sighting
@@ -15,8 +15,8 @@ from tests.rig.model.replies import shell
 
 
 def sight(agent):
-    harness, process = ProcessTable().find_agent(agent.pane_pid, [HARNESS])
-    server = TmuxServer(agent.tmux.socket)
+    harness, process = ProcessTree().find_agent(agent.pane_pid, [HARNESS])
+    server = TmuxServer(str(agent.tmux.socket))
     return process, Seat(server, int(agent.show("#{pid}")), agent.pane_id, harness, process).look()
 
 

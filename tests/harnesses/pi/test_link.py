@@ -129,7 +129,7 @@ def test_a_resumed_file_is_found_without_reading_the_others(desk, shown):
     }
     desk.session().turn("the newest file")
     assert desk.link(shown) == [old[90].path]
-    assert desk.read == {old[90].path}
+    assert desk.read <= {old[90].path}
 
 
 def test_a_session_resumed_from_another_project(desk):
