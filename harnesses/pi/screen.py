@@ -90,7 +90,9 @@ def _activity(screen: Screen, layout: Layout) -> str | None:
         if spinner := _SPINNER_ROW.match(row.text):
             glyph, label = row.style_at(spinner.start(1)), row.style_at(spinner.start(2))
             # Quoted in a reply or a tool's output, the two are in one style.
-            if colourless or (glyph != label and Style() not in (glyph, label)):
+            if colourless or (
+                glyph != label and all(style.foreground or style.dim for style in (glyph, label))
+            ):
                 return row.text
     return None
 

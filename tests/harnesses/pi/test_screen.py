@@ -57,6 +57,7 @@ def test_the_window_comes_from_the_footer(name, tokens):
         ("v073_limited_retrying_w80", "Retrying", "Working", "busy"),
         ("idle_after_reply_w80", "Done. The change", "⠋ Working... (escape to cancel)", "idle"),
         ("idle_after_reply_w80", "Done. The change", "Error: 429 quota", "idle"),
+        ("idle_after_reply_w80", "Done.", "\x1b[35m⠋\x1b[39m \x1b[1mWorking...\x1b[0m", "idle"),
         ("idle_after_reply_w80", "~/project", "my own footer", "unknown"),
         ("limited_quota_w80", "38;5;1m", "38;2;170;85;85m", "limited"),
     ],
