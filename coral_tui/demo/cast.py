@@ -18,7 +18,11 @@ class Part(NamedTuple):
 
 def _part(name: str, team: str, script: Script) -> Part:
     past_requests = max(20, script.context_tokens // 2400)
-    return Part(name, team, script._replace(past_requests=past_requests, turn_seconds=5, compact_seconds=3))
+    # The size after a compaction is known only from the next request, so each agent goes on to make one.
+    script = script._replace(
+        past_requests=past_requests, turn_seconds=5, compact_seconds=2, after_compaction=[("work", 6)]
+    )
+    return Part(name, team, script)
 
 
 # A smaller demo takes the first few, so the one that gets reset comes first.

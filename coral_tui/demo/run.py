@@ -23,7 +23,7 @@ quiet_seconds = {_QUIET_SECONDS}
 [teams.{ARMED_TEAM}.reset]
 auto = true
 """
-_BANNER = f"Demo: agents and costs are simulated. checkout is reset after {_QUIET_SECONDS} idle seconds."
+_BANNER = "Simulated demo: watch checkout reset"
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SERVER_CHECK_SECONDS = 2
 

@@ -58,6 +58,8 @@ def _syntax_problem(message: str, lines: list[str]) -> str:
     line = shortened(lines[number - 1])
     if cause.startswith(("Cannot overwrite", "Cannot declare")):
         return f", line {number}: {line} repeats an earlier one. Remove one of them."
+    if odd := re.search(r"[^\S \t]", lines[number - 1].rstrip("\r")):
+        return f", line {number}: U+{ord(odd[0]):04X} is not a plain space or line end. Replace it with one."
     if bare := re.fullmatch(r"""([\w.-]+) ?= ?[“‘]?([^"'“”‘’#\[{]+?)[”’]? ?(#.*)?""", line):
         return f', line {number}: {line} needs straight quotes. Write {bare[1]} = "{bare[2]}".'
     return f", line {number}: {line} is not valid TOML. {shortened(cause)}."

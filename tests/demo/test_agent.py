@@ -72,11 +72,11 @@ def test_the_input_box_edits_wraps_and_collapses_pastes(tmux, find):
 
 @pytest.mark.parametrize(("compaction", "tokens_after"), [("shrinks", 23_000), ("stays", 250_000)])
 def test_a_reset_compacts_it(tmux, find, home, compaction, tokens_after):
-    agent = FakeAgent(tmux, context_tokens=250_000, compaction=compaction)
+    agent = FakeAgent(tmux, context_tokens=250_000, compaction=compaction, after_compaction=[("work", 0)])
     before = find()
     assert "compacted from 250k" in reset_on_request(Executor(home / "data", Event()), before)
     assert agent.submitted == [before.view.reset_line]
-    agent.pane.wait_for(lambda: find().view.state == "idle")
+    agent.pane.wait_for(lambda: find().view.context_tokens)
     after = find().view
     assert after.context_tokens == pytest.approx(tokens_after, abs=100)
     assert after.cost_usd > before.view.cost_usd

@@ -1,4 +1,6 @@
 import re
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -64,10 +66,10 @@ def headless(socket):
 def test_the_tui_shows_an_automatic_reset_and_leaves_nothing_behind(tmux, socket, home):
     pane = tmux.new_pane(demo_command(7, False, socket), size=(140, 40))
     pane.wait_for_text(re.compile(r"checkout.*286k"))
-    assert "simulated" in pane.screen()
+    assert "Simulated demo" in pane.screen()
     demo = Running(socket)
 
-    pane.wait_for_text(re.compile(r"checkout.*\b23k"), timeout=60)
+    pane.wait_for_text(re.compile(r"checkout.*\b2\dk"), timeout=60)
 
     typed_in = [
         path.parent.name for path in demo.home.glob("*/projects/*/*.jsonl") if "/compact" in path.read_text()
@@ -80,12 +82,23 @@ def test_the_tui_shows_an_automatic_reset_and_leaves_nothing_behind(tmux, socket
     assert list(home.iterdir()) == []
 
 
-@pytest.mark.parametrize("ending", ["terminated", "pane closed"])
-def test_the_tui_cleans_up_when_it_is_cut_off(tmux, socket, ending):
+def test_a_terminated_tui_gives_the_terminal_back(tmux, socket):
+    pane = tmux.shell()
+    pane.enter(f"{shlex.join(demo_command(1, False, socket))}; echo exit $?")
+    pane.wait_for_text("286k")
+    demo = Running(socket)
+    psutil.Process(pane.pane_pid).children()[0].terminate()
+    pane.wait_for_text("exit 0")
+    demo.wait_until_cleaned_up()
+    assert pane.show("#{alternate_on} #{mouse_any_flag} #{cursor_flag}") == "0 0 1"
+    assert "Traceback" not in pane.screen()
+
+
+def test_the_tui_cleans_up_when_its_terminal_closes(tmux, socket):
     pane = tmux.new_pane(demo_command(1, False, socket))
     pane.wait_for_text("286k")
     demo, process = Running(socket), psutil.Process(pane.pane_pid)
-    process.terminate() if ending == "terminated" else pane.close()
+    pane.close()
     demo.wait_until_cleaned_up()
     wait_for(lambda: not is_alive(process), "the demo to exit")
 
@@ -131,7 +144,7 @@ def test_a_killed_demo_leaves_no_agents_and_its_socket_can_be_used_again(headles
     process, demo = headless(2)
     end_process_tree(process.pid)
     demo.wait_until_gone()
-    subprocess.run(["rm", "-r", demo.home], check=True)
+    shutil.rmtree(demo.home)
     assert len(headless(1)[1].processes) == 2
 
 

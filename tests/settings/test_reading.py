@@ -109,6 +109,7 @@ def test_values_as_people_write_them(load, key, spellings, value):
         ("reset = 1", "reset must be a table"),
         ("[reset]\nauto = true\nAuto = false", "reset.auto is set twice"),
         ("[reset]\nauto = true\nauto = false\n", "line 3: auto = false repeats an earlier one"),
+        ("[reset]\nauto\xa0= true", "line 2: U+00A0 is not a plain space"),
         ("[reset\n", "line 1: [reset is not valid TOML"),
         ("[prices]\ninput = 1", "as in [prices.NAME]"),
         ("[prices.gpt-5.5]\ninput = 1", 'Quote a name that holds a dot: [prices."gpt-5.5"]'),

@@ -14,6 +14,7 @@ from coral_tui.demo.agent.story import COMPACTED_TOKENS, Story, write_past
 from coral_tui.demo.agent.view import View
 
 _STEP_SECONDS = 3
+_FOLLOW_UP_SECONDS = 1.5
 _AUTO_COMPACT_TOKENS = 400_000
 _LIMIT_SECONDS = 2 * 3600
 
@@ -150,6 +151,12 @@ class Agent:
         self.session.compact(self._story.summary(), after, self.script.compact_seconds)
         self.session.command("compact", instruction)
         self.view.show_result("Compacted (ctrl+o to see full summary)")
+        self.later(_FOLLOW_UP_SECONDS, self._follow_up)
+
+    def _follow_up(self) -> None:
+        if self.status == "idle":
+            for cue in self.script.after_compaction:
+                self.play(cue)
 
     def _fail(self, error: str) -> None:
         self.session.command_failed(error)

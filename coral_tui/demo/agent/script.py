@@ -30,5 +30,6 @@ class Script(NamedTuple):
 
     opening: Sequence[Cue] = ()
     after_paste: Sequence[Cue] = ()  # played once, before the next paste is drawn
+    after_compaction: Sequence[Cue] = ()  # played soon after each, unless it is busy again
     log: bool = False
     lifeline: str | None = None  # a pipe; the agent exits when its writer is gone
