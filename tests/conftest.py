@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.product import Coral
+from tests.rig.tmux import PrivateTmux
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -26,3 +29,18 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TMUX_TMPDIR", str(folder))
     return folder
+
+
+@pytest.fixture
+def tmux(home, monkeypatch):
+    """A private tmux server, which is also the default one for the product."""
+    with PrivateTmux(home) as server:
+        monkeypatch.setenv("TMUX_TMPDIR", server.env["TMUX_TMPDIR"])
+        yield server
+
+
+@pytest.fixture
+def coral(home):
+    """The product, as a user of the scratch home runs it."""
+    with Coral(home) as product:
+        yield product

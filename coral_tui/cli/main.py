@@ -27,7 +27,7 @@ def _agent_count(text: str) -> int:
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="coral-tui",
-        description="Watch the coding agents in tmux and shed their context safely. With no command, the TUI.",
+        description="Watch coding agents in tmux and shed their context safely. With no command, the TUI.",
         epilog="Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused because it is not safe now.",
     )
     socket_help = "the tmux server's socket (default: $TMUX's, or tmux's own)"

@@ -30,8 +30,8 @@ def decide(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     verb = "compacts" if armed else "not armed: would compact"
     if now.state == "busy":
         return Decision(False, f"{verb} when idle: {now.obstacle}")
-    if now.obstacle:
-        return Decision(False, f"past {tokens(limit)}, but {now.obstacle}")
+    if now.obstacle or now.state != "idle":
+        return Decision(False, f"past {tokens(limit)}, but {now.obstacle or now.state}")
     if now.background:
         return Decision(False, f"past {tokens(limit)}, but waiting on {', '.join(now.background)}")
 

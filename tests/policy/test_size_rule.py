@@ -1,0 +1,101 @@
+from math import inf
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec import structs
+
+from coral_tui.policy.situation import Situation
+from coral_tui.policy.size_rule import decide, limit_tokens
+from coral_tui.settings import ResetSettings
+from harnesses.contract import State
+
+RULE = ResetSettings()
+DUE = Situation(context_tokens=300_000, idle_seconds=60)
+
+
+@pytest.mark.parametrize(
+    ("change", "reset", "reason"),
+    [
+        ({}, True, "compacts now: 300k is past 225k"),
+        ({"context_tokens": 225_000}, False, "compacts when idle past 225k"),
+        ({"context_tokens": 225_001}, True, "compacts now: 225k is past 225k"),
+        ({"context_tokens": None}, False, "size unknown until the next reply"),
+        ({"context_tokens": 170_000, "window_tokens": 200_000}, True, "compacts now: 170k is past 160k"),
+        ({"idle_seconds": 45}, False, "compacts in 15s if it stays idle"),
+        ({"person_idle_seconds": 10}, False, "compacts in 50s, as someone was just typing"),
+        ({"seconds_since_reset": 600}, False, "compacts in 20m, as it was reset lately"),
+        ({"seconds_since_reset": 1800}, True, "compacts now: 300k is past 225k"),
+        ({"state": "draft", "obstacle": "a draft is there"}, False, "past 225k, but a draft is there"),
+        ({"background": ("shell b1",)}, False, "past 225k, but waiting on shell b1"),
+        ({"doubt": "two files fit"}, False, "no automatic reset: two files fit"),
+        (
+            {"failures_in_a_row": 2, "last_failure": "it failed", "seconds_since_reset": 3600},
+            False,
+            "backing off for 1h: it failed",
+        ),
+        ({"failures_in_a_row": 1, "seconds_since_reset": 3600}, True, "compacts now: 300k is past 225k"),
+        (
+            {"context_tokens": 230_000, "landed_tokens": 230_000},
+            False,
+            "backing off until 286k: the last compaction left 230k, past the limit",
+        ),
+        ({"landed_tokens": 230_000}, True, "compacts now: 300k is past 225k"),
+    ],
+)
+def test_decisions(change, reset, reason):
+    decision = decide(structs.replace(DUE, **change), RULE, armed=True)
+    assert (decision.reset, decision.reason) == (reset, reason)
+
+
+def test_an_unarmed_team_is_told_what_would_happen():
+    decision = decide(DUE, RULE, armed=False)
+    assert (decision.reset, decision.reason) == (False, "not armed: would compact now: 300k is past 225k")
+
+
+def test_the_limit_is_at_most_four_fifths_of_a_known_window():
+    assert [limit_tokens(RULE, window) for window in (None, 1_000_000, 258_400)] == [
+        225_000,
+        225_000,
+        206_720,
+    ]
+
+
+seconds = st.sampled_from([0, 1, 59, 60, 1799, 1800, 10**6, inf])
+sizes = st.none() | st.integers(0, 1_000_000)
+rarely = st.sampled_from([None, None, None, "something"])
+situations = st.builds(
+    Situation,
+    state=st.just("idle") | st.sampled_from(get_args(State)),
+    obstacle=rarely,
+    doubt=rarely,
+    idle_seconds=seconds,
+    person_idle_seconds=seconds,
+    context_tokens=sizes,
+    window_tokens=sizes,
+    seconds_since_reset=seconds,
+    failures_in_a_row=st.integers(0, 5000),
+    landed_tokens=sizes,
+)
+
+
+@given(situations, st.booleans())
+def test_a_reset_needs_every_condition(now, armed):
+    decision = decide(now, RULE, armed)
+    assert decision.reason
+    assert not decision.reset or (
+        armed
+        and now.state == "idle"
+        and not now.obstacle
+        and not now.doubt
+        and now.context_tokens > limit_tokens(RULE, now.window_tokens)
+        and min(now.idle_seconds, now.person_idle_seconds) >= 60
+        and now.seconds_since_reset >= 1800
+    )
+
+
+@given(situations)
+def test_waiting_never_takes_a_reset_away(now):
+    later = structs.replace(now, idle_seconds=inf, person_idle_seconds=inf, seconds_since_reset=inf)
+    assert decide(later, RULE, True).reset >= decide(now, RULE, True).reset
