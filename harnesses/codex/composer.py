@@ -71,7 +71,7 @@ def _band_end(rows: list[Row], top: int) -> int | None:
 class Chat(Struct, frozen=True):
     lines: list[str]
     has_banner: bool  # so these rows reach back to the thread's start
-    has_message: bool  # one of the user's
+    prompts: list[str]  # the first row of each of the user's messages
     is_blank: bool
 
 
@@ -81,9 +81,9 @@ def find_chat(screen: Screen) -> Chat:
     rows = composer.above if composer else screen.rows
     banner = max((y for y, row in enumerate(rows) if _is_banner(row)), default=None)
     rows = [row for row in rows[banner:] if not _LOGO.fullmatch(row.text)]
-    has_message = any(is_user_message(row) for row in rows)
-    is_blank = not has_message if banner is not None else bool(composer) and not rows
-    return Chat([row.text for row in rows], banner is not None, has_message, is_blank)
+    prompts = [row.text[MARGIN:] for row in rows if is_user_message(row)]
+    is_blank = not prompts if banner is not None else bool(composer) and not rows
+    return Chat([row.text for row in rows], banner is not None, prompts, is_blank)
 
 
 def is_user_message(row: Row) -> bool:

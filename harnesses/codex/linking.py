@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from harnesses import events as ev
 from harnesses.codex.clues import Clues, Threads, created_at
 from harnesses.codex.rollouts import codex_home, rollouts_in
 from harnesses.contract import Link, Look, Sighting
@@ -18,6 +19,7 @@ from harnesses.conversation import Conversation
 from harnesses.matching import best_matches, contested, eliminate, letters
 
 _FRESH = Link("fresh", "its thread has had no message yet")
+_BY_NAME = "its title shows the thread's name"
 
 
 class _Claim(Struct):
@@ -122,24 +124,36 @@ def _claim(pane: Clues, reachable: set[str], look: Look) -> _Claim | Link:
         if not named or named != written:
             return _FRESH
         # `/clear NAME` writes an empty rollout. Ctrl+L blanks the screen of a thread that goes on.
-        empty = {thread for thread in written if not look(threads.transcript(thread)).recent}
-        return _Claim(empty or written, "its title shows the thread's name")
+        originals = (thread for thread in written if not threads.header(thread).forked_from_id)
+        empty = {thread for thread in originals if not look(threads.transcript(thread)).recent}
+        return _Claim(empty or written, _BY_NAME)
     if named and len(written) == 1:
-        return _Claim(written, "its title shows the thread's name")
+        return _Claim(written, _BY_NAME)
     conversations = {thread: _as_shown(thread, written, threads, look) for thread in written}
-    if matches := best_matches(pane.chat.lines, conversations):
+    if matches := best_matches(pane.chat.lines, conversations) or _same_prompt(pane, conversations):
         return _Claim(
             _without_lookalike_forks(matches, pane), "its screen shows the thread's latest messages"
         )
     if named:
-        return _Claim(written, "its title shows the thread's name")
-    if not pane.chat.has_message:
-        if pane.was_fresh and (reachable != written or not threads.loaded):
-            return _FRESH
-        # A dialog may cover a new thread, or come before there is any.
-        if pane.incumbent not in written and (reachable != written or not pane.has_composer):
-            return Link("tie", "nothing on screen shows which thread it is")
+        return _Claim(written, _BY_NAME)
+    return _without_evidence(pane, written, has_unwritten=reachable != written)
+
+
+def _without_evidence(pane: Clues, written: set[str], has_unwritten: bool) -> _Claim | Link:
+    # A dialog may cover a new thread, and a first message shows before it is written.
+    may_be_new = not pane.has_composer or pane.chat.has_banner
+    if may_be_new and pane.was_fresh and (has_unwritten or not pane.threads.loaded):
+        return _FRESH
+    may_have_none = not pane.has_composer and pane.incumbent not in written
+    if may_have_none or (may_be_new and has_unwritten):
+        return Link("tie", "nothing on screen shows which thread it is")
     return _Claim(written, "it is the only thread open in its folder", is_guess=True)
+
+
+def _same_prompt(pane: Clues, conversations: dict[str, Conversation]) -> set[str]:
+    """For messages too short to be searched for."""
+    shown = [ev.Said("user", prompt.strip()) for prompt in pane.chat.prompts[-1:]]
+    return {thread for thread, chat in conversations.items() if shown and shown[0] in chat.recent}
 
 
 def _as_shown(thread: str, candidates: set[str], threads: Threads, look: Look) -> Conversation:
@@ -167,7 +181,7 @@ def _without_lookalike_forks(matches: set[str], pane: Clues) -> set[str]:
 
 
 def _held_over(claim: _Claim, pane: Clues, incumbents: set[str | None]) -> _Claim:
-    """Keep a pane's thread while it still fits, unless the pane may have moved on to a newer one that does."""
+    """Keep a pane's thread while it fits, unless the pane may have moved on to a newer one that does."""
     incumbent = pane.incumbent
     if incumbent is None or incumbent not in claim.threads or len(claim.threads) == 1:
         return claim
