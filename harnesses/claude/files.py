@@ -59,9 +59,9 @@ class ClaudeFiles(TranscriptFiles):
         return sorted(path for path in folder.rglob("*.jsonl*") if path.suffix in (".jsonl", ".record"))
 
     def predecessor(self, transcript: Transcript) -> Transcript | None:
-        from harnesses.claude.lineage import cleared_from
+        from harnesses.claude.lineage import cleared_from, forked_from
 
-        path = cleared_from(transcript.path)
+        path = forked_from(transcript.path) or cleared_from(transcript.path)
         return transcript_at(path) if path else None
 
 

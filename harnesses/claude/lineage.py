@@ -1,23 +1,44 @@
-"""Which session a /clear came from.
+"""Which session another was cleared or forked from.
 
-No row names it. But the CLI closes the old session with a row whose start time and duration give the
-millisecond at which it left, and opens the new one with two rows stamped just before and just after.
+No row names the session that a /clear left, so it is matched by time. The new session opens with two rows
+stamped just before and just after the switch. The old one closes with a row whose start time and duration
+add up to the switch, unless it was ever resumed; the prompt history lists the command under the old id,
+at the time that it was typed.
 """
 
 import mmap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, field, json
 
-from harnesses.claude.files import modified_at, sessions_in
-from harnesses.claude.rows import Row, decode_row, text_of
+from harnesses.claude.files import SESSION_ID, modified_at, sessions_in
+from harnesses.claude.rows import Row, text_of
 
 _EDGE_BYTES = 64 * 1024
 _CLOSING_ROW = b'{"type":"cost-state"'
 _ROUNDING_SECONDS = 0.002
 _FILE_CLOCK_SECONDS = 2.0
+_ENTER_TO_CLEAR_SECONDS = 0.5
+
+Shape = TypeVar("Shape")
+
+
+class _TypedCommand(Struct, rename="camel"):
+    session_id: str
+    timestamp: float  # epoch milliseconds
+
+
+class _Source(Struct, rename="camel"):
+    session_id: str
+
+
+class _CopiedRow(Struct):
+    uuid: str
+    forked_from: _Source | None = field(name="forkedFrom", default=None)
+    session_id: str = ""  # the writing process's first session; a fork rewrites only `sessionId`
 
 
 class Clear(Struct, frozen=True):
@@ -33,7 +54,7 @@ class Clear(Struct, frozen=True):
 def opening_clear(path: Path) -> Clear | None:
     """The /clear that began this session, if one did."""
     times = []
-    for row in _rows(_edge(path, end=False)):
+    for row in _decoded(_edge(path, end=False), Row):
         if row.type == "user" and row.message:
             times.append(row.time)
             if text_of(row.message.content).startswith("<command-name>/clear<"):
@@ -45,7 +66,7 @@ def opening_clear(path: Path) -> Clear | None:
 
 def closed_at(path: Path) -> float | None:
     """When the CLI left this session, if nothing has been said in it since."""
-    for row in _rows(_edge(path, end=True)[::-1]):
+    for row in _decoded(_edge(path, end=True)[::-1], Row):
         if row.type == "cost-state":
             return _left_at(row)
         if row.message:
@@ -62,7 +83,19 @@ def cleared_from(path: Path) -> Path | None:
         for other in written_since(path.parent, clear.earliest)
         if other != path and any(map(clear.spans, _departures(other)))
     ]
+    left = left or _typed_clear_in(path, clear)
     return left[0] if len(left) == 1 else None
+
+
+def forked_from(path: Path) -> Path | None:
+    """The session that this one names as its source, if that one holds this one's first row."""
+    rows = list(_decoded(_edge(path, end=False), _CopiedRow))
+    names = (row.forked_from.session_id if row.forked_from else row.session_id for row in rows)
+    name = next(filter(None, names), "")
+    if name == path.stem or not SESSION_ID.fullmatch(name):
+        return None
+    source = path.with_stem(name)
+    return source if _lines_from(source, b'"uuid":' + json.encode(rows[0].uuid)) else None
 
 
 def clears_since(project: Path, time: float) -> dict[Path, Clear]:
@@ -77,18 +110,32 @@ def written_since(project: Path, time: float) -> list[Path]:
     return [path for path in sessions_in(project) if modified_at(path) >= time - _FILE_CLOCK_SECONDS]
 
 
+def _typed_clear_in(path: Path, clear: Clear) -> list[Path]:
+    """The project's sessions in which /clear was entered just before `clear` ran."""
+    history = path.parent.parent.parent / "history.jsonl"
+    window = Clear(clear.earliest - _ENTER_TO_CLEAR_SECONDS, clear.latest)
+    commands = _decoded(_lines_from(history, b'{"display":"/clear'), _TypedCommand)
+    names = {command.session_id for command in commands if window.spans(command.timestamp / 1000)}
+    return [other for other in sessions_in(path.parent) if other.stem in names and other != path]
+
+
 def _departures(path: Path) -> list[float]:
     """Every time that the CLI left this session. A resume buries the earlier ones in mid-file."""
+    return [_left_at(row) for row in _decoded(_lines_from(path, _CLOSING_ROW), Row)]
+
+
+def _lines_from(path: Path, mark: bytes) -> list[bytes]:
+    """Each occurrence of `mark`, with the rest of its line."""
     lines = []
     with (
         suppress(OSError, ValueError),
         path.open("rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
     ):
-        while (start := content.find(_CLOSING_ROW, content.tell())) >= 0:
+        while (start := content.find(mark, content.tell())) >= 0:
             content.seek(start)
             lines.append(content.readline())
-    return [_left_at(row) for row in _rows(lines)]
+    return lines
 
 
 def _left_at(row: Row) -> float:
@@ -103,7 +150,8 @@ def _edge(path: Path, end: bool) -> list[bytes]:
     return []
 
 
-def _rows(lines: list[bytes]) -> Iterator[Row]:
+def _decoded(lines: list[bytes], shape: type[Shape]) -> Iterator[Shape]:
+    """The lines that have this shape. The edge of a file cuts one in two."""
     for line in lines:
-        with suppress(ValueError):  # the edge cuts a line in two
-            yield decode_row(line)
+        with suppress(ValueError, DecodeError, RecursionError):
+            yield json.decode(line, type=shape)

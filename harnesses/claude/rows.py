@@ -108,7 +108,6 @@ class Stub(Struct, rename="camel", gc=False):
 class Row(Stub, rename="camel", gc=False):
     subtype: str = ""
     parent_uuid: str | None = None
-    session_id: str = ""
     agent_id: str = ""
     cwd: str | None = None
     version: str | None = None

@@ -45,7 +45,7 @@ def _read_without_box(screen: Screen) -> Reading:
     lines = [line for line in screen.lines if line.strip()]
     has_menu = any(map(_MENU_POINTER.match, lines))
     if has_menu and _LIMIT_MENU.search(_unwrapped(_newest_block(lines))):
-        return Reading("limited", "a usage limit's menu is open")
+        return _limited(_unwrapped(lines))
     if screen.pid_status == "waiting" or has_menu or _KEY_HINT.search(_unwrapped(lines[-_HINT_ROWS:])):
         return _dialog(screen)
     return Reading("unknown", "the input box is not on screen")
@@ -96,9 +96,13 @@ def _read_limit(box: InputBox) -> Reading | None:
     banners = [line[1:].strip() for line in box.footer if line.startswith("⚠")]
     for notice in [*banners, _newest_notice(box.above)]:
         if _LIMIT.match(notice):
-            resets = re.search(r"(?:resets|automatically at) (\d[\d:]*\s?(?:[ap]m)?)", notice)
-            return Reading("limited", "it has hit a usage limit" + (f" until {resets[1]}" if resets else ""))
+            return _limited(notice)
     return None
+
+
+def _limited(notice: str) -> Reading:
+    times = re.findall(r"(?:resets|automatically at) (\d\d?(?::\d\d)?(?: ?[ap]m)?)", notice)
+    return Reading("limited", "it has hit a usage limit" + (f" until {times[-1]}" if times else ""))
 
 
 def _read_draft(box: InputBox) -> Reading | None:
