@@ -2,12 +2,19 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from coral_tui.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, operands: str, description: str) -> None:
+        # With no width, argparse imports shutil and three compressors to ask the terminal for one.
+        formatter = partial(argparse.HelpFormatter, width=100)
+        usage = f"{command} {operands} [options]"
+        super().__init__(command, usage, description, formatter_class=formatter, allow_abbrev=False)
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")
 

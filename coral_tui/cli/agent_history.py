@@ -80,7 +80,7 @@ def _context(arguments: list[str]) -> str:
 
 
 def _parser(command: str, operand: str, description: str) -> Parser:
-    parser = Parser(f"{COMMAND} {command}", f"%(prog)s {operand} [options]", description, allow_abbrev=False)
+    parser = Parser(f"{COMMAND} {command}", operand, description)
     parser.add_argument("--session", metavar="ID", help="only this session; the start of its id will do")
     return parser
 

@@ -7,7 +7,7 @@ HEADING = "[coral history]"
 NEXT = "Next: "
 
 _CALL = r"""(?:[^\s;&|(]*/)?coral-agent['"]?\s+history\b(?:'[^'\n]*'|"[^"\n]*"|>&|[^;&\n])*"""
-_STEP = rf"(?:^|(?<=[;&|(\n]))[ \t]*(?:\w+=\S*[ \t]+){{0,8}}{_CALL}"
+_STEP = rf"(?:^|(?<=[;&|(\n]))[ \t]*+(?:\w+=[^\s;&|(]*+[ \t]++){{0,8}}{_CALL}"
 _ONLY_SET_UP = r"(?:[\s;&]|(?:cd|export|echo)\b[^;&\n>]*+)*+"
 _OUTPUT = rf"""(?ms){re.escape(HEADING)} .*?(?:^{NEXT}{COMMAND}[^\n]*|\Z)|^\{{"hits":[^\n]*"""
 

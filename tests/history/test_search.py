@@ -99,6 +99,11 @@ def test_a_mention_of_the_command_is_not_an_echo(claude, shell):
     assert shell.hits("README.md")
 
 
+def test_a_huge_command_that_mentions_it_does_not_hang(claude, shell):
+    claude.shell("a=b(" * 100_000 + " coral-agent heron")
+    assert shell.hits("heron")
+
+
 def test_rank_prefers_the_words_together_then_whole_words_then_the_newer(claude, shell):
     texts = ["retry limit", "limit on retry (old)", "limit on retry (new)", "limits on retrying"]
     for text in texts:
