@@ -17,6 +17,7 @@ Span = tuple[int, int]
 _RUN = b"x" * 20  # every key of a known shape has this many of the characters below in a row
 _RUN_MASK = bytes(ord("x" if chr(byte) in "_-." or bytes([byte]).isalnum() else " ") for byte in range(256))
 _KNOWN_KEY = r"""(?ax)
+    (?<![A-Za-z0-9]{3})  # settles most places in one step
     (?: (?<![A-Za-z0-9]) | (?<=\\[nrt]) | (?<=%[0-9A-F]{2}) )
     (?: sk-(?:ant|proj|svcacct|admin|or)-[\w-]{12,}
       | sk-(?=[\w-]{0,40}[A-Z0-9])(?=[\w-]{0,40}[A-Za-z0-9]{12})[\w-]{20,}
@@ -96,7 +97,9 @@ def _known_keys(text: str, mask: bytes) -> list[Span]:
         end = mask.find(b" ", start)
         if end < 0:
             end = len(mask)
-        spans += [found.span() for found in _pattern(_KNOWN_KEY).finditer(text, start, end)]
+        while found := _pattern(_KNOWN_KEY).search(text, start, end):
+            spans.append(found.span())
+            start = found.end()
         start = mask.find(_RUN, end)
     return spans
 
