@@ -6,9 +6,9 @@ add up to the switch, unless it was ever resumed; the prompt history lists the c
 at the time that it was typed.
 """
 
-import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +18,6 @@ from harnesses.claude.files import SESSION_ID, modified_at, sessions_in
 from harnesses.claude.rows import Row, text_of
 
 _EDGE_BYTES = 64 * 1024
-_CLOSING_ROW = b'{"type":"cost-state"'
 _ROUNDING_SECONDS = 0.002
 _FILE_CLOCK_SECONDS = 2.0
 _ENTER_TO_CLEAR_SECONDS = 0.5
@@ -66,9 +65,14 @@ def opening_clear(path: Path) -> Clear | None:
 
 def closed_at(path: Path) -> float | None:
     """When the CLI left this session, if nothing has been said in it since."""
+    return _closed_at(path, _stamp(path))
+
+
+@lru_cache(maxsize=4096)
+def _closed_at(path: Path, stamp: object) -> float | None:
     for row in _decoded(_edge(path, end=True)[::-1], Row):
         if row.type == "cost-state":
-            return _left_at(row)
+            return (row.start_time + row.total_duration) / 1000
         if row.message:
             break
     return None
@@ -81,7 +85,7 @@ def cleared_from(path: Path) -> Path | None:
     left = [
         other
         for other in written_since(path.parent, clear.earliest)
-        if other != path and any(map(clear.spans, _departures(other)))
+        if other != path and clear.spans(closed_at(other) or 0.0)
     ]
     left = left or _typed_clear_in(path, clear)
     return left[0] if len(left) == 1 else None
@@ -95,7 +99,7 @@ def forked_from(path: Path) -> Path | None:
     if name == path.stem or not SESSION_ID.fullmatch(name):
         return None
     source = path.with_stem(name)
-    return source if _lines_from(source, b'"uuid":' + json.encode(rows[0].uuid)) else None
+    return source if any(_lines_with(source, b'"uuid":' + json.encode(rows[0].uuid))) else None
 
 
 def clears_since(project: Path, time: float) -> dict[Path, Clear]:
@@ -114,32 +118,28 @@ def _typed_clear_in(path: Path, clear: Clear) -> list[Path]:
     """The project's sessions in which /clear was entered just before `clear` ran."""
     history = path.parent.parent.parent / "history.jsonl"
     window = Clear(clear.earliest - _ENTER_TO_CLEAR_SECONDS, clear.latest)
-    commands = _decoded(_lines_from(history, b'{"display":"/clear'), _TypedCommand)
+    commands = _typed_clears(history, _stamp(history))
     names = {command.session_id for command in commands if window.spans(command.timestamp / 1000)}
     return [other for other in sessions_in(path.parent) if other.stem in names and other != path]
 
 
-def _departures(path: Path) -> list[float]:
-    """Every time that the CLI left this session. A resume buries the earlier ones in mid-file."""
-    return [_left_at(row) for row in _decoded(_lines_from(path, _CLOSING_ROW), Row)]
+@lru_cache(maxsize=4)
+def _typed_clears(history: Path, stamp: object) -> list[_TypedCommand]:
+    return list(_decoded(_lines_with(history, b'"display":"/clear'), _TypedCommand))
 
 
-def _lines_from(path: Path, mark: bytes) -> list[bytes]:
-    """Each occurrence of `mark`, with the rest of its line."""
-    lines = []
-    with (
-        suppress(OSError, ValueError),
-        path.open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
-    ):
-        while (start := content.find(mark, content.tell())) >= 0:
-            content.seek(start)
-            lines.append(content.readline())
-    return lines
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """A cache key that changes with the file. Without the caches, every session would read all the others."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
-def _left_at(row: Row) -> float:
-    return (row.start_time + row.total_duration) / 1000
+def _lines_with(path: Path, mark: bytes) -> Iterator[bytes]:
+    with suppress(OSError), path.open("rb") as file:
+        yield from (line for line in file if mark in line)
 
 
 def _edge(path: Path, end: bool) -> list[bytes]:
@@ -150,7 +150,7 @@ def _edge(path: Path, end: bool) -> list[bytes]:
     return []
 
 
-def _decoded(lines: list[bytes], shape: type[Shape]) -> Iterator[Shape]:
+def _decoded(lines: Iterable[bytes], shape: type[Shape]) -> Iterator[Shape]:
     """The lines that have this shape. The edge of a file cuts one in two."""
     for line in lines:
         with suppress(ValueError, DecodeError, RecursionError):

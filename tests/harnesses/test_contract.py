@@ -21,7 +21,10 @@ from harnesses.reader import Cursor, read_records
 from tests.harnesses import recordings
 
 # Recordings labelled unsafe that look exactly like an idle screen, and the test that shows them harmless.
-HARMLESS = {"claude": ("vim_normal",)}  # tests/real/test_claude_adapter.py
+HARMLESS = {
+    "claude": ("vim_normal",),  # tests/real/test_claude_adapter.py
+    "pi": ("draft_spaces_cursor_col0",),  # tests/real/test_pi_adapter.py
+}
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),

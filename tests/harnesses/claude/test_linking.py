@@ -127,8 +127,8 @@ def test_a_predecessor_is_never_guessed(write):
     new = transcript_at(write("new", *cleared(10)))
     write("quit-just-before", closed(9.9))
     assert FILES.predecessor(new) is None
-    resumed_since = write("A", closed(10.003), user("Back again", at=50), closed(60))
-    assert FILES.predecessor(new) == transcript_at(resumed_since)
+    old = transcript_at(write("A", closed(10.003)))
+    assert FILES.predecessor(new) == old
     write("B", closed(10.004))
     assert FILES.predecessor(new) is None
 
