@@ -21,7 +21,7 @@ async def draw(size, theme, keys):
     app = scene_app(theme=theme)
     async with app.run_test(size=size) as pilot:
         await settle(pilot, *keys)
-        return app.export_screenshot(simplify=True)
+        return app.export_screenshot()
 
 
 if __name__ == "__main__":

@@ -93,10 +93,10 @@ def agent(name, **facts):
 # fmt: off
 AGENTS = (
     agent("deploy", state="dialog", needs_person=True, reason="asks for permission",
-          refusal="A dialog is open in its pane.", cost_usd=4.12, cost_per_hour_usd=1.9,
+          refusal="it is asking for permission", cost_usd=4.12, cost_per_hour_usd=1.9,
           cache_expires_at=NOW + 48, **_history(96_000)),
     agent("reviewer", state="draft", needs_person=True, reason="a draft blocks its reset", harness="codex",
-          refusal="Its input holds a draft.", model="gpt-5.4", cost_usd=11.73, cost_per_hour_usd=2.41,
+          refusal="its input holds a draft", model="gpt-5.4", cost_usd=11.73, cost_per_hour_usd=2.41,
           cache_expires_at=NOW + 131, **_history(238_000)),
     agent("billing", reason="compacts in 18s", cost_usd=38.2, cost_per_hour_usd=9.64,
           cache_expires_at=NOW + 258, **_history(246_000, 232_000, 262_000)),

@@ -85,6 +85,8 @@ class CoralApp(App[None]):
             flags=re.S,
         )
         svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+        # At 20px a glyph is wider than its cell, and borders drift in viewers that ignore textLength.
+        svg = svg.replace("font-size: 20px", "font-size: 19.82px")
         return svg.replace("Fira Code, monospace", "Fira Code, Menlo, DejaVu Sans Mono, Consolas, monospace")
 
 

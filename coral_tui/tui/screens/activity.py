@@ -10,10 +10,9 @@ from textual.widgets import Static
 from coral_tui.store.activity import Activity
 from coral_tui.supervisor.controls import Controls
 from coral_tui.supervisor.fleet import Fleet
-from coral_tui.tui.actions import key_for
 from coral_tui.tui.background import in_background
 from coral_tui.tui.screens.dialog import Dialog, Page
-from coral_tui.tui.text import line, paragraphs
+from coral_tui.tui.text import dotted, hint, line, paragraphs
 from coral_tui.tui.themes import MUTED
 
 _SHOWN_ENTRIES = 500
@@ -67,8 +66,8 @@ class ActivityScreen(Dialog[None]):
 
 def _log(entries: list[Activity], width: int) -> Content:
     if not entries:
-        keys = f"{key_for('reset')} resets an agent, and {key_for('arm')} arms its team"
-        return line(f"Nothing has been typed yet. On the main screen, {keys}.", MUTED)
+        keys = dotted(hint("reset", "resets an agent"), hint("arm", "arms its team"))
+        return Content.assemble("Nothing has been typed yet.\n\n", ("On the main screen: ", MUTED), keys)
     lines = []
     for day, of_day in groupby(entries, lambda entry: datetime.fromtimestamp(entry.time).date()):
         lines.append(Content.styled(f"{day:%A} {day.day} {day:%B}", "bold $text-primary"))

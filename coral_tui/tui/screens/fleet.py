@@ -69,7 +69,7 @@ class FleetScreen(Screen[None]):
         self.fleet = fleet
         query = self._filter.value
         agents = [agent for agent in fleet.agents if matches(agent, query)]
-        notices = status.notices(fleet)
+        notices = status.notices(fleet, self._banner)
         self.set_class(not agents, "-empty")
         self.set_class(bool(notices), "-notices")
         self.set_class(fleet.status != "ready", "-stale")
@@ -127,7 +127,7 @@ class FleetScreen(Screen[None]):
         if not (agent := self._target()):
             return
         under_way = agent.resetting or agent.key in self._resets_asked
-        if refusal := "A reset is already under way." if under_way else agent.refusal:
+        if refusal := "a reset is already under way" if under_way else agent.refusal:
             tell(self, refusal, title=f"Cannot reset {agent.name} now", severity="warning")
         else:
             self.app.push_screen(confirm_reset(agent), lambda yes: self._reset(agent) if yes else None)
@@ -137,8 +137,10 @@ class FleetScreen(Screen[None]):
 
         if not (agent := self._target()):
             return
-        team = next(team for team in self.fleet.teams if team.name == agent.team)
-        if team.armed:
+        team = next((team for team in self.fleet.teams if team.name == agent.team), None)
+        if team is None:
+            tell(self, "Teams cannot be armed or disarmed until tmux answers.", severity="warning")
+        elif team.armed:
             self._arm(team.name, False)
         else:
             question = confirm_arming(team, [each for each in self.fleet.agents if each.team == team.name])

@@ -47,7 +47,8 @@ class SettingRow(Vertical):
     def fill(self, own: object, inherited: object, origin: str, *, saved: bool) -> None:
         """Show the value set at this level, or with `own` None the inherited one and its `origin`."""
         self._stored = "" if own is None else self.field.show(own)
-        self._origin = line(origin, MUTED) if own is None else line("set here", "$text-accent")
+        inherits = line("" if self._choices else origin, MUTED)  # a Select says so in its own label
+        self._origin = inherits if own is None else line("set here", "$text-accent")
         fallback = self.field.show(inherited)
         with self._editor.prevent(Input.Changed, Select.Changed):
             if isinstance(self._editor, Input):

@@ -53,13 +53,15 @@ def draw_chart(agent: AgentView, now: float, width: int, height: int) -> Content
     row_tokens = max(limit / (limit_row + 0.5), max(sizes) / rows)
 
     def cell(row: int, index: int) -> Cell:
+        if index in resets and row == rows - 1:
+            return "▼", _RESET
         eighths = round(8 * (sizes[index] / row_tokens - row))
         if row == 0 and sizes[index]:
             eighths = max(1, eighths)
         if eighths > 0:
             return _EIGHTHS[min(8, eighths)], f"{size_style(sizes[index], limit)} 80%"
         if index in resets:
-            return ("▼" if row == rows - 1 else "┊"), _RESET
+            return "┊", _RESET
         return ("╌", "$text-primary 70%") if row == limit_row else (" ", "")
 
     def label(row: int) -> Cell:

@@ -12,7 +12,7 @@ from coral_tui.tui.text import line
 from coral_tui.tui.themes import MUTED
 
 _ROOMY_WIDTH = 110
-_REASON_WIDTH = 34  # optional columns appear only while the reason keeps this much
+_REASON_WIDTH = 42  # optional columns appear only while the reason keeps this much
 _OPTIONAL = ("Team", "Harness", "$/hour", "Model")  # most useful first
 
 

@@ -10,6 +10,7 @@ from coral_tui.tui.text import dotted, line
 from coral_tui.tui.themes import KEY, MUTED
 
 _SHOWN_NOTICES = 3
+_BADGE_CHARACTERS = 20  # a longer banner gets a line of its own
 
 # Heading, its style, and the next step.
 _EMPTY = {
@@ -44,7 +45,7 @@ def _is_viewer(fleet: Fleet) -> bool:
 
 def title(fleet: Fleet, banner: str) -> Content:
     parts = [Content.styled("coral", KEY)]
-    if banner:
+    if 0 < len(banner) <= _BADGE_CHARACTERS:
         parts.append(line(banner).pad(1, 1).stylize("bold $text-accent on $accent 20%"))
     if _is_viewer(fleet):
         parts.append(Content.styled(" viewer ", "bold $text-secondary on $secondary 20%"))
@@ -66,13 +67,13 @@ def totals(fleet: Fleet) -> Content:
 
 
 def arming(fleet: Fleet) -> Content:
-    armed = [team.name for team in fleet.teams if team.armed]
+    armed = sorted({agent.team for agent in fleet.agents if agent.armed})
     if not armed:
         return Content.assemble(("watching only: ", MUTED), (key_for("arm"), KEY), (" arms a team", MUTED))
     return line(f"armed: {', '.join(armed) if len(armed) <= 3 else f'{len(armed)} teams'}", "$text-accent")
 
 
-def notices(fleet: Fleet) -> Content:
+def notices(fleet: Fleet, banner: str) -> Content:
     lines = [line(f"▲ {notice}", "$text-warning") for notice in fleet.notices[:_SHOWN_NOTICES]]
     if (hidden := len(fleet.notices) - _SHOWN_NOTICES) > 0:
         lines.append(line(f"…and {hidden} more; {key_for('activity')} lists them all.", MUTED))
@@ -80,6 +81,8 @@ def notices(fleet: Fleet) -> Content:
         heading, style, step = _EMPTY[fleet.status]
         cause = line(f"{heading}, so these rows are stale. {fleet.problem}", style)
         lines.insert(0, cause + " " + _with_commands(step))
+    if len(banner) > _BADGE_CHARACTERS:
+        lines.insert(0, line(banner, "$text-accent"))
     if _is_viewer(fleet):
         viewer = "Another coral-tui acts on this tmux server. This one takes over when it ends."
         lines.append(line(viewer, "$text-secondary"))

@@ -13,4 +13,6 @@ class Steady(Static):
 
     def _changes_height(self, content: Content) -> bool:
         width, height = self.size
-        return self.styles.is_auto_height and (not width or content.get_height(self.styles.get_rules(), width) != height)
+        return self.styles.is_auto_height and (
+            not width or content.get_height(self.styles.get_rules(), width) != height
+        )

@@ -1,0 +1,34 @@
+"""After a change to the look, accept it with: pytest tests/tui --snapshot-update"""
+
+import pytest
+from msgspec.structs import replace
+
+from screenshots.scene import FLEET, SceneControls, scene_app, settle
+from tests.tui.driving import SMALL, WIDE
+
+
+def picture(snap_compare, keys=(), size=SMALL, theme="coral-dark", **fleet):
+    app = scene_app(SceneControls(replace(FLEET, **fleet)), theme)
+    return snap_compare(app, terminal_size=size, run_before=lambda pilot: settle(pilot, *keys))
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("size", [SMALL, WIDE], ids=["small", "wide"])
+def test_fleet(snap_compare, size, theme):
+    assert picture(snap_compare, "jj", size, f"coral-{theme}")
+
+
+SCREENS = {"context": "jjvv", "reset": "jjr", "arm": "Ga", "help": "?", "activity": "l", "settings": "s"}
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_screen(snap_compare, screen):
+    assert picture(snap_compare, SCREENS[screen])
+
+
+def test_no_agents(snap_compare):
+    assert picture(snap_compare, agents=())
+
+
+def test_viewer_with_a_notice(snap_compare):
+    assert picture(snap_compare, acting=False, notices=("reset.limt is not a setting.",))
