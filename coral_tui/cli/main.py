@@ -7,7 +7,7 @@ from importlib import import_module
 
 from coral_tui.cli.running import run
 
-_MOST_DEMO_AGENTS = 1000
+_MOST_DEMO_AGENTS = 200
 
 
 class _ShowVersion(Action):
@@ -49,7 +49,7 @@ def build_parser() -> ArgumentParser:
         return child
 
     demo = command("demo", "try the TUI on simulated agents, with no account")
-    demo.add_argument("--agents", metavar="N", type=_agent_count, default=6, help="how many (default: 6)")
+    demo.add_argument("--agents", metavar="N", type=_agent_count, default=7, help="how many (default: 7)")
     demo.add_argument("--headless", action="store_true", help="start only the agents, on --socket")
 
     command("status", "take one look at every agent", json=True)
