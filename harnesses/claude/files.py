@@ -1,5 +1,6 @@
 """Where Claude Code keeps its transcripts."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -55,8 +56,10 @@ class ClaudeFiles(TranscriptFiles):
         return find_session(config_folder(environ), environ.get("CLAUDE_CODE_SESSION_ID", ""))
 
     def side_files(self, transcript: Transcript) -> list[Path]:
-        folder = transcript.path.with_suffix("") / "subagents"
-        return sorted(path for path in folder.rglob("*.jsonl*") if path.suffix in (".jsonl", ".record"))
+        # Unlike rglob, os.walk carries on when a folder vanishes under it.
+        tree = os.walk(transcript.path.with_suffix("") / "subagents")
+        paths = (Path(folder, name) for folder, _, names in tree for name in names)
+        return sorted(path for path in paths if path.name.endswith((".jsonl", ".jsonl.record")))
 
     def predecessor(self, transcript: Transcript) -> Transcript | None:
         from harnesses.claude.lineage import cleared_from, forked_from
