@@ -1,11 +1,11 @@
 """`coral-agent`: the commands that an agent runs from its shell tool. It must start fast."""
 
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from coral_tui.errors import CoralError, UsageError
+from coral_tui.cli.running import run
+from coral_tui.errors import UsageError
 from coral_tui.wording import one_line
 
 # Each group is the module `agent_GROUP`, with `run(arguments) -> str`. Only the one asked for is loaded.
@@ -13,18 +13,7 @@ _GROUPS = {"history": "search and read your own conversation, also what a compac
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    try:
-        output = _run(list(sys.argv[1:] if arguments is None else arguments))
-        sys.stdout.buffer.write(output.encode(errors="replace") + b"\n")
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
-    except (CoralError, OSError) as error:
-        warn(str(error))
-        return error.exit_code if isinstance(error, CoralError) else 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    return run("coral-agent", lambda: print(_run(list(sys.argv[1:] if arguments is None else arguments))))
 
 
 def warn(message: str) -> None:

@@ -1,13 +1,11 @@
 """`coral-tui`: its arguments. Each command's module is imported only when it runs."""
 
 import sys
-from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
 from coral_tui.cli.running import run
-
-_MOST_DEMO_AGENTS = 200
 
 
 class _ShowVersion(Action):
@@ -16,12 +14,6 @@ class _ShowVersion(Action):
 
         print(f"coral-tui {version('coral-tui')}")
         parser.exit()
-
-
-def _agent_count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= _MOST_DEMO_AGENTS:
-        raise ArgumentTypeError(f"{text!r} is not a number from 1 to {_MOST_DEMO_AGENTS}")
-    return int(text)
 
 
 def build_parser() -> ArgumentParser:
@@ -49,7 +41,7 @@ def build_parser() -> ArgumentParser:
         return child
 
     demo = command("demo", "try the TUI on simulated agents, with no account")
-    demo.add_argument("--agents", metavar="N", type=_agent_count, default=7, help="how many (default: 7)")
+    demo.add_argument("--agents", metavar="N", type=int, default=7, help="how many (default: 7)")
     demo.add_argument("--headless", action="store_true", help="start only the agents, on --socket")
 
     command("status", "take one look at every agent", json=True)

@@ -9,9 +9,10 @@ from harnesses.files import Transcript
 def record_session(state: Database, agent_key: str, transcript: Transcript, now: float) -> None:
     with state.writing() as db:
         db.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (agent, session_id) DO UPDATE SET path = excluded.path",
-            (agent_key, transcript.harness, transcript.session_id, str(transcript.path), now),
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (agent, session_id)"
+            " DO UPDATE SET path = excluded.path, last_held_at = excluded.last_held_at",
+            (agent_key, transcript.harness, transcript.session_id, str(transcript.path), now, now),
         )
 
 
@@ -19,7 +20,8 @@ def sessions_of_agent(state: Database, agent_key: str) -> list[Transcript]:
     """Oldest first."""
     with state.reading() as db:
         rows = db.execute(
-            "SELECT harness, session_id, path FROM sessions WHERE agent = ? ORDER BY seen_at", (agent_key,)
+            "SELECT harness, session_id, path FROM sessions WHERE agent = ? ORDER BY last_held_at",
+            (agent_key,),
         )
         return [Transcript(harness, session_id, Path(path)) for harness, session_id, path in rows]
 
@@ -30,8 +32,9 @@ def sessions_before(state: Database, session_id: str) -> list[Transcript]:
         rows = db.execute(
             "SELECT earlier.harness, earlier.session_id, earlier.path"
             " FROM sessions AS this JOIN sessions AS earlier USING (agent)"
-            " WHERE this.session_id = ? AND earlier.seen_at < this.seen_at"
-            " GROUP BY earlier.session_id ORDER BY max(earlier.seen_at) DESC",
+            " WHERE this.session_id = ? AND earlier.session_id != this.session_id"
+            " AND earlier.first_held_at < this.last_held_at"
+            " GROUP BY earlier.session_id ORDER BY max(earlier.last_held_at) DESC",
             (session_id,),
         )
         return [Transcript(harness, session_id, Path(path)) for harness, session_id, path in rows]

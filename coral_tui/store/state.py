@@ -11,7 +11,8 @@ _MIGRATIONS = [
             harness TEXT NOT NULL,
             session_id TEXT NOT NULL,
             path TEXT NOT NULL,
-            seen_at REAL NOT NULL,
+            first_held_at REAL NOT NULL,
+            last_held_at REAL NOT NULL,
             PRIMARY KEY (agent, session_id)
         )""",
         "CREATE INDEX sessions_by_id ON sessions (session_id)",
