@@ -4,7 +4,11 @@ from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
 
-Scope = Literal["fleet", "table", "filter", "dialog", "confirm"]
+Scope = Literal["fleet", "table", "filter", "dialog", "form", "confirm"]
+
+# These act before the next key is routed. Otherwise keys that arrive together, as over a slow link,
+# go to whatever had the focus before the first of them.
+_IMMEDIATE: tuple[Scope, ...] = ("fleet", "table", "filter", "form")
 
 _KEY_NAMES = {"question_mark": "?", "slash": "/", "escape": "Esc", "up": "↑", "down": "↓"}
 
@@ -41,6 +45,8 @@ ACTIONS = (
     Action("last", "table", "G,end", "select(-1)", "Last", "Select the last agent"),
     Action("clear_filter", "filter", "escape", "clear_filter", "Clear filter", "Clear the filter"),
     Action("close", "dialog", "escape,q", "dismiss", "Close", "Close a dialog"),
+    Action("next_field", "form", "down", "step(1)", "Next", "Go to the next setting"),
+    Action("previous_field", "form", "up", "step(-1)", "Previous", "Go to the previous setting"),
     Action("yes", "confirm", "y", "dismiss(True)", "Yes", "Confirm"),
     Action("no", "confirm", "n", "dismiss(False)", "No", "Cancel"),
 )
@@ -49,7 +55,13 @@ ACTIONS = (
 def bindings(*scopes: Scope) -> list[BindingType]:
     return [
         Binding(
-            action.keys, action.run, action.label, show=action.in_footer, tooltip=action.help, id=action.id
+            action.keys,
+            action.run,
+            action.label,
+            show=action.in_footer,
+            tooltip=action.help,
+            id=action.id,
+            priority=action.scope in _IMMEDIATE,
         )
         for action in ACTIONS
         if action.scope in scopes

@@ -82,6 +82,8 @@ async def test_filter_narrows_and_escape_restores():
         assert "─ 7 agents" in person.sees
         await person.press("slash", "down", "escape", "j")
         assert person.selected == "billing"
+        await person.press(*"/~/shop")
+        assert "7 of 7 agents" in person.sees
 
 
 @in_event_loop

@@ -28,6 +28,10 @@ def test_jump_hands_the_terminal_over_and_takes_it_back(home):
         assert "live text" not in pane.screen()
         pane.press("Enter")
         pane.wait_for_text("live text")
+        pane.press(*"/sol", "Enter")  # all in one read
+        pane.wait_for_text("1 of 1 agent")
+        pane.wait_for_text("Filter sol")
+        pane.wait_for_text("q Quit")
         pane.press("q")
         pane.wait_for_text("ended after [('stop',)]")
         assert "obeyed" not in pane.show("#{pane_title} #{window_name}")

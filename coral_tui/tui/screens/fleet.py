@@ -89,6 +89,9 @@ class FleetScreen(Screen[None]):
         if agent := self._table.selected:
             self.query_one(Details).show(agent, self.fleet.time)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("jump", "filter") or self.focused is not self._filter
+
     def action_filter(self) -> None:
         self.add_class("-filtering")
         self.set_focus(self._filter)  # at once: focus() would let the next letter act as a key

@@ -1,9 +1,11 @@
 """The reset settings, for all teams or for one. The rows come from the settings' own description."""
 
 from functools import partial
+from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Label, Select, Static
@@ -11,6 +13,7 @@ from textual.widgets import Label, Select, Static
 from coral_tui.settings import RESET_FIELDS, ResetSettings, Settings
 from coral_tui.supervisor.controls import Controls
 from coral_tui.supervisor.fleet import Fleet
+from coral_tui.tui.actions import bindings
 from coral_tui.tui.background import in_background
 from coral_tui.tui.screens.dialog import Dialog
 from coral_tui.tui.screens.setting_row import SettingRow
@@ -21,6 +24,7 @@ _SCOPE_HELP = "A team uses the values for all teams, except where it has its own
 
 
 class SettingsScreen(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("form")
     AUTO_FOCUS = "#scope"
 
     def __init__(self, controls: Controls, teams: list[str]) -> None:
@@ -94,11 +98,11 @@ class SettingsScreen(Dialog[None]):
         if not self._scope.disabled:
             self.query_one("#explanation", Static).update(line(row.help if row else _SCOPE_HELP, MUTED))
 
-    def on_key(self, event: events.Key) -> None:
-        # A closed Select would take the arrows to open itself.
-        if event.key in ("up", "down") and not self.query("Select.-expanded"):
-            event.stop()
-            (self.focus_previous if event.key == "up" else self.focus_next)()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "step" or not self.query("Select.-expanded")  # an open list keeps the arrows
+
+    def action_step(self, direction: int) -> None:
+        (self.focus_next if direction > 0 else self.focus_previous)()
 
 
 def build(controls: Controls, fleet: Fleet) -> SettingsScreen:
