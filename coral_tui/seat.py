@@ -68,5 +68,6 @@ class Seat(Struct, frozen=True):
             pane_command=pane.pane_current_command,
             pid_status=status,
             pid_waiting_for=waiting_for,
+            input_padding=self.harness.input_padding(self.process),
             ansi=ansi,
         )

@@ -85,6 +85,10 @@ class Harness(ABC):
         """The screen's `pid_status` and `pid_waiting_for`, for a CLI that publishes them."""
         return None, None
 
+    def input_padding(self, process: Process) -> int:
+        """The screen's `input_padding`, which looks just like typed spaces."""
+        return 0
+
     def known_window(self, process: Process, model: str) -> int | None:
         """The context window, where neither transcript nor screen shows it but it is certain."""
         return None

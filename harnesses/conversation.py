@@ -59,6 +59,8 @@ class Conversation:
         self.started_at = self.started_at or record.time or None
         if record.parent_id is not None and record.parent_id != self._last_id:
             self.context_tokens = self._context_at.get(record.parent_id, self.context_tokens)
+        if record.parent_id is not None:
+            self._context_at.setdefault(record.parent_id, self.context_tokens)
         for event in record.events:
             self._apply(event, record)
         if record.id:

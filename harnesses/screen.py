@@ -48,6 +48,7 @@ class Screen(Struct, dict=True, kw_only=True):
     pane_command: str | None = None
     pid_status: str | None = None  # what the CLI says of itself, if it keeps such a record
     pid_waiting_for: str | None = None
+    input_padding: int = 0  # columns before the caret of an empty input, where a setting adds them
     ansi: str
 
     @cached_property

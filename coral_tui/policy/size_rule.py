@@ -27,13 +27,13 @@ def decide(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     if holding := _back_off(now, rule, limit):
         return holding
 
-    verb = "compacts" if armed else "not armed: would compact"
+    verb = "compacts" if armed else "unarmed: would compact"
     if now.state == "busy":
-        return Decision(False, f"{verb} when idle: {now.obstacle}")
+        return Decision(False, f"{verb} when idle ({now.obstacle})")
     if now.obstacle or now.state != "idle":
-        return Decision(False, f"past {tokens(limit)}, but {now.obstacle or now.state}")
+        return Decision(False, f"held: {now.obstacle or now.state}")
     if now.background:
-        return Decision(False, f"past {tokens(limit)}, but waiting on {', '.join(now.background)}")
+        return Decision(False, f"held: waiting on {', '.join(now.background)}")
 
     person_wait = max(rule.quiet_seconds, _LEAST_PERSON_IDLE_SECONDS) - now.person_idle_seconds
     wait, why = max(
@@ -51,7 +51,7 @@ def _nothing_to_do(now: Situation, limit: int, armed: bool) -> str:
         return now.obstacle
     if now.context_tokens is None:
         return "size unknown until the next reply"
-    return f"{'compacts' if armed else 'would compact'} when idle past {tokens(limit)}"
+    return f"{'compacts' if armed else 'would compact'} past {tokens(limit)}"
 
 
 def _back_off(now: Situation, rule: ResetSettings, limit: int) -> Decision | None:

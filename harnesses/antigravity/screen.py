@@ -39,7 +39,7 @@ def read_screen(screen: Screen) -> Reading:
         # This box is an ended run's last frame. A new run may have opened a dialog under it.
         return _read_without_box(box.below)
     if not box.rows[0].text.startswith(">"):
-        return Reading("draft", "the input box is in shell mode")
+        return Reading("draft", "the input is in shell mode")
     return _read_notices(box) or _read_input(box)
 
 

@@ -111,7 +111,7 @@ def _read_draft(box: InputBox) -> Reading | None:
     # With no colour a placeholder looks like a draft, but these hints go once anything is typed.
     is_placeholder = not box.has_colour and bool(_EMPTY_INPUT_HINT.search(_mode_row(box)))
     if not box.caret_at_start or (box.text and not is_placeholder):
-        return Reading("draft", "there is a draft in the input", input_text=_submitted_by_enter(box))
+        return Reading("draft", "a draft is in the input", input_text=_submitted_by_enter(box))
     # A status line above the mode row hides the hints too.
     if box.footer and re.fullmatch(r"⏸ manual mode on(?: {2}.*)?", box.footer[0]):
         return Reading("draft", "the input holds only spaces")

@@ -37,13 +37,13 @@ def read_screen(screen: Screen) -> Reading:
     if _shows_limit(composer.above):
         return Reading("limited", "it has hit a usage limit")
     if composer.rows[0].text.startswith("!"):
-        return Reading("draft", "the input box is in shell mode")
+        return Reading("draft", "the input is in shell mode")
     if not is_empty:
         text = None if obstacle else _submitted_text(composer)
-        return Reading("draft", "there is text in the input box", input_text=text)
+        return Reading("draft", "a draft is in the input", input_text=text)
     if obstacle:
         return Reading("unknown", obstacle)
-    return Reading("idle", "the input box is empty", safe_to_type=True, input_text="")
+    return Reading("idle", "the input is empty", safe_to_type=True, input_text="")
 
 
 def _offers_choice(row: Row) -> bool:

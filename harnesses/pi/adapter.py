@@ -7,7 +7,7 @@ from pathlib import PurePath
 from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting
 from harnesses.pi.files import FILES, read_settings
 from harnesses.pi.link import link
-from harnesses.pi.screen import PADDING_NOTE, compaction_error, read_screen
+from harnesses.pi.screen import compaction_error, read_screen
 from harnesses.pi.sessions import Folders
 from harnesses.screen import Screen
 
@@ -54,10 +54,8 @@ class Pi(Harness):
         size = rf"\+{lines}\s*lines" if lines > _MAX_SHOWN_LINES else rf"{characters}\s*chars"
         return re.fullmatch(rf"\[paste\s*#\d+\s+{size}\]", input_text) is not None
 
-    def reported_status(self, process: Process) -> tuple[str | None, str | None]:
-        """Pi reports no state. Its editor's padding goes here, as a screen cannot tell that from spaces."""
-        padding = read_settings(process.environ, process.cwd).editor_padding_x
-        return None, (f"{PADDING_NOTE}{padding}" if padding else None)
+    def input_padding(self, process: Process) -> int:
+        return read_settings(process.environ, process.cwd).editor_padding_x
 
     def compaction_error(self, screen: Screen) -> str | None:
         return compaction_error(screen)

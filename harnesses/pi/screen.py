@@ -9,8 +9,6 @@ from harnesses.pi.layout import Layout, borders, find_layout, newest_failure
 from harnesses.pi.limits import is_limit
 from harnesses.screen import Screen, Style
 
-PADDING_NOTE = "editorPaddingX="
-
 _MAX_PADDING = 3
 _SPINNER_ROW = re.compile(r" ?([\u2800-\u28ff]) (\S.*)")
 _ACTIVITY = re.compile(r"[\u2800-\u28ff]|Working|ompacting|Retrying|Summarizing")
@@ -52,7 +50,7 @@ def _read(screen: Screen, layout: Layout) -> Reading:
         return _working(activity, failure)
     labels = (screen.lines[layout.top] + screen.lines[layout.bottom]).strip("─ ")
     if _SCROLLED.search(labels):
-        return Reading("draft", "a long draft is in the editor")
+        return Reading("draft", "a draft is in the input")
     if labels:
         return Reading("unknown", "the editor's border has an unknown label")
     if any(map(_COMPLETION.match, screen.lines[layout.bottom + 1 : layout.footer.row])):
@@ -61,10 +59,10 @@ def _read(screen: Screen, layout: Layout) -> Reading:
         text = "\n".join(rows).strip()
         # Enter runs a `!` line in the shell, and makes a new line after a backslash.
         submits = rows[0] and rows[-1] and not text.startswith("!") and not text.endswith("\\")
-        return Reading("draft", "a draft is in the editor", input_text=text if submits else None)
+        return Reading("draft", "a draft is in the input", input_text=text if submits else None)
     if failure and is_limit(failure):
         return Reading("limited", "the provider reports a usage limit")
-    return Reading("idle", "the editor is empty", safe_to_type=True, input_text="")
+    return Reading("idle", "the input is empty", safe_to_type=True, input_text="")
 
 
 def _is_dialog(screen: Screen, layout: Layout, rows: list[str]) -> bool:
@@ -109,7 +107,7 @@ def _working(activity: str, failure: str | None) -> Reading:
 
 def _cursor_at_start(screen: Screen) -> bool:
     """Typed spaces look just like the editor's padding, so the setting decides where there is one."""
-    if screen.cursor_x == 0 or screen.pid_waiting_for == f"{PADDING_NOTE}{screen.cursor_x}":
+    if screen.cursor_x in (0, screen.input_padding):
         return True
     # Whoever shows the terminal's own cursor has changed the editor's looks, and Pi trims spaces anyway.
-    return screen.pid_waiting_for is None and screen.cursor_visible and screen.cursor_x <= _MAX_PADDING
+    return not screen.input_padding and screen.cursor_visible and screen.cursor_x <= _MAX_PADDING

@@ -22,7 +22,7 @@ def test_status_as_a_table_and_as_json(tmux, coral, home):
     header, first, second = coral.run("status").stdout.splitlines()
     assert header.split()[:2] == ["AGENT", "PANE"]
     assert first.startswith("[red]ui")
-    assert "not armed: would compact" in second
+    assert "unarmed: would compact" in second
 
 
 def test_two_agents_in_one_folder_have_their_own_names_and_sizes(tmux, coral):

@@ -19,7 +19,7 @@ DUE = Situation(context_tokens=300_000, idle_seconds=60)
     ("change", "reset", "reason"),
     [
         ({}, True, "compacts now: 300k is past 225k"),
-        ({"context_tokens": 225_000}, False, "compacts when idle past 225k"),
+        ({"context_tokens": 225_000}, False, "compacts past 225k"),
         ({"context_tokens": 225_001}, True, "compacts now: 225k is past 225k"),
         ({"context_tokens": None}, False, "size unknown until the next reply"),
         ({"context_tokens": 170_000, "window_tokens": 200_000}, True, "compacts now: 170k is past 160k"),
@@ -27,8 +27,8 @@ DUE = Situation(context_tokens=300_000, idle_seconds=60)
         ({"person_idle_seconds": 10}, False, "compacts in 50s, as someone was just typing"),
         ({"seconds_since_reset": 600}, False, "compacts in 20m, as it was reset lately"),
         ({"seconds_since_reset": 1800}, True, "compacts now: 300k is past 225k"),
-        ({"state": "draft", "obstacle": "a draft is there"}, False, "past 225k, but a draft is there"),
-        ({"background": ("shell b1",)}, False, "past 225k, but waiting on shell b1"),
+        ({"state": "draft", "obstacle": "a draft is there"}, False, "held: a draft is there"),
+        ({"background": ("shell b1",)}, False, "held: waiting on shell b1"),
         ({"doubt": "two files fit"}, False, "no automatic reset: two files fit"),
         (
             {"failures_in_a_row": 2, "last_failure": "it failed", "seconds_since_reset": 3600},
@@ -51,7 +51,7 @@ def test_decisions(change, reset, reason):
 
 def test_an_unarmed_team_is_told_what_would_happen():
     decision = decide(DUE, RULE, armed=False)
-    assert (decision.reset, decision.reason) == (False, "not armed: would compact now: 300k is past 225k")
+    assert (decision.reset, decision.reason) == (False, "unarmed: would compact now: 300k is past 225k")
 
 
 def test_the_limit_is_at_most_four_fifths_of_a_known_window():

@@ -48,7 +48,7 @@ def test_the_rule_waits_for_a_draft_and_for_dialogs_and_then_compacts(agent, cor
     def stays_untouched(state):
         supervisor.wait_for(agent, state=state)
         supervisor.arm("work", True)
-        supervisor.wait_for(agent, armed=True, reason="past 40k, but")
+        supervisor.wait_for(agent, armed=True, reason="held: ")
         supervisor.let_rounds_pass(6)
         assert coral.run("reset", agent.pane_id).returncode == 3
         assert "/compact" not in agent.screen()

@@ -20,7 +20,7 @@ def test_it_only_watches_until_the_team_is_armed(tmux, coral):
     small = FakeAgent(tmux, session="ours", context_tokens=200_000)
     theirs = FakeAgent(tmux, session="theirs", context_tokens=300_000)
     supervisor = coral.supervise()
-    supervisor.wait_for(ours.pane, reason="not armed: would compact now")
+    supervisor.wait_for(ours.pane, reason="unarmed: would compact now")
     supervisor.let_rounds_pass()
     assert ours.received == b""
 

@@ -71,11 +71,8 @@ def test_an_empty_editor_without_the_cursor_is_not_safe():
 
 
 def test_the_setting_tells_padding_from_spaces():
-    assert HARNESS.classify(screen("pi", "draft_spaces_w80", pid_waiting_for="editorPaddingX=3")).safe_to_type
-    assert (
-        HARNESS.classify(screen("pi", "draft_spaces_w80", pid_waiting_for="editorPaddingX=1")).state
-        == "draft"
-    )
+    assert HARNESS.classify(screen("pi", "draft_spaces_w80", input_padding=3)).safe_to_type
+    assert HARNESS.classify(screen("pi", "draft_spaces_w80", input_padding=1)).state == "draft"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """A real CLI in a pane, driven as a person would drive it."""
 
 import itertools
+import os
 import shlex
+from pathlib import Path
 
 import psutil
 
@@ -95,7 +97,9 @@ class Agent(Pane):
     def transcript(self):
         """The file that records the last reply, or None until the CLI has written it."""
         response_id = self.account.last_turn().response_id.encode()
-        holders = [path for path in self.rig.home.rglob("*.jsonl") if response_id in path.read_bytes()]
+        # Unlike rglob, os.walk passes over a folder that the CLI deletes meanwhile.
+        files = [Path(folder, name) for folder, _, names in os.walk(self.rig.home) for name in names]
+        holders = [path for path in files if path.suffix == ".jsonl" and response_id in path.read_bytes()]
         return max(holders, key=lambda path: path.stat().st_mtime, default=None)
 
     def draft(self, text):
