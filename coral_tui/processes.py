@@ -57,6 +57,12 @@ def is_running(process: Process) -> bool:
     return _status(process) not in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE)
 
 
+def is_alive(agent_key: str) -> bool:
+    """Whether the process that a `Seat.key` names is still there."""
+    pid, _, started_at = agent_key.partition("@")
+    return is_running(Process(int(pid), float(started_at), "", (), Path(), {}))
+
+
 def has_keyboard(process: Process) -> bool:
     if _status(process) in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED):
         return False

@@ -6,6 +6,13 @@ from coral_tui.store.database import Database
 
 _MIGRATIONS = [
     [
+        """CREATE TABLE agents (
+            key TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            team TEXT NOT NULL,
+            team_key TEXT NOT NULL
+        )""",
+        "CREATE INDEX agents_by_team ON agents (team_key)",
         """CREATE TABLE sessions (
             agent TEXT NOT NULL,
             harness TEXT NOT NULL,

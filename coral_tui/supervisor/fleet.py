@@ -66,7 +66,7 @@ class TeamView(Struct, frozen=True):
 
 class Fleet(Struct, frozen=True, kw_only=True):
     time: float
-    status: Literal["loading", "ready", "no_tmux", "no_server", "stalled"] = "loading"
+    status: Literal["loading", "ready", "no_tmux", "no_server", "stalled", "failed"] = "loading"
     problem: str = ""  # the sentence that goes with a status other than "ready"
     acting: bool = False  # false in a viewer: another supervisor acts on this server
     agents: tuple[AgentView, ...] = ()  # those that need a person first

@@ -55,7 +55,7 @@ class Pi(Harness):
         return re.fullmatch(rf"\[paste\s*#\d+\s+{size}\]", input_text) is not None
 
     def input_padding(self, process: Process) -> int:
-        return read_settings(process.environ, process.cwd).editor_padding_x
+        return read_settings(process.environ, process.cwd).editor_padding_x or 0
 
     def compaction_error(self, screen: Screen) -> str | None:
         return compaction_error(screen)
