@@ -35,10 +35,21 @@ class Hit(Struct, gc=False):
     relevance: float
     identity: tuple[str, float, str, int]
     standing: Standing = "in context"
+    project: str = ""  # the folder that the session started in
+
+    @property
+    def harness(self) -> str:
+        return self.source.transcript.harness
 
     @property
     def number(self) -> int:
         return self.source.number(self.line)
+
+
+class Results(Struct, frozen=True):
+    hits: list[Hit]
+    total: int
+    is_total_exact: bool  # otherwise there are at least `total`
 
 
 def search_transcripts(search: Search, sources: Sequence[Source], warn: Warn) -> list[Hit]:
