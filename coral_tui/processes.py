@@ -1,5 +1,7 @@
 """Finds agents in the process table, and says whether one still has the keyboard."""
 
+import os
+import shutil
 import subprocess
 import sys
 from collections import defaultdict, deque
@@ -32,13 +34,30 @@ class ProcessTree:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 name, argv = process.name(), tuple(process.cmdline())
-                harness = next((each for each in harnesses if each.recognises(name, argv)), None)
+                harness = _recognise(name, argv, harnesses)
+                if harness is None and argv and _is_linked_to_its_program(process, argv[0]):
+                    argv = (process.exe(), *argv[1:])
+                    harness = _recognise(name, argv, harnesses)
                 if harness is None:
                     waiting += self._children[pid]
                 # One on another terminal, say inside an editor, would not get what we type in the pane.
                 elif _terminal_groups(pid)[0] == _terminal_groups(pane_pid)[0]:
                     found.append((harness, _describe(process, name, argv)))
         return max(found, key=lambda agent: has_keyboard(agent[1]), default=None)
+
+
+def _recognise(name: str, argv: Sequence[str], harnesses: Sequence[Harness]) -> Harness | None:
+    return next((harness for harness in harnesses if harness.recognises(name, argv)), None)
+
+
+def _is_linked_to_its_program(process: psutil.Process, called: str) -> bool:
+    """A person may start an agent through a link with another name."""
+    try:
+        command = os.path.join(process.cwd(), called) if "/" in called else called
+        found = shutil.which(command, path=process.environ().get("PATH"))
+        return found is not None and os.path.realpath(found) == process.exe()
+    except psutil.AccessDenied:
+        return False
 
 
 def _describe(process: psutil.Process, name: str, argv: tuple[str, ...]) -> Process:

@@ -81,6 +81,10 @@ class Harness(ABC):
     def is_paste_chip(self, input_text: str, pasted: str) -> bool:
         """Whether `input_text` is exactly the one chip that the CLI shows in place of `pasted`."""
 
+    def can_show(self, screen: Screen, text: str) -> bool:
+        """Whether the input would show all of `text`, or its chip. What cannot be checked is never pasted."""
+        return True
+
     def reported_status(self, process: Process) -> tuple[str | None, str | None]:
         """The screen's `pid_status` and `pid_waiting_for`, for a CLI that publishes them."""
         return None, None

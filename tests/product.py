@@ -114,11 +114,11 @@ class Watched(Supervisor):
 
 
 @contextlib.contextmanager
-def person_at(pane):
+def person_at(pane, session=None):
     """Attach a real client to the pane, and yield a function that presses keys on its terminal."""
     pane.command("select-window")
     keyboard, terminal = pty.openpty()
-    command = ["tmux", "-u", "-S", str(pane.tmux.socket), "attach", "-t", pane.pane_id]
+    command = ["tmux", "-u", "-S", str(pane.tmux.socket), "attach", "-t", session or pane.pane_id]
     client = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=pane.tmux.env)
     drain = subprocess.Popen(["cat"], stdin=keyboard, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:

@@ -21,6 +21,7 @@ from coral_tui.wording import one_line
 # A line that has sat in the input for longer than this is no longer ours to submit.
 _RESUMABLE_SECONDS = 600
 _OUTCOME_CHARACTERS = 300
+_LEFT_BEHIND = "our line may still be in the input"
 _LEVELS: dict[Step, Level] = {"done": "success", "failed": "error"}
 
 
@@ -37,7 +38,10 @@ class Executor:
         with self._holding(seat.key):
             latest = latest_resets(self._state, seat.key, reset.session_id or None, limit=1)
             if latest and latest[0].is_open and latest[0].agent_key == seat.key:
-                return self._finish(seat, latest[0])
+                verdict = Proof(latest[0]).verdict()
+                if verdict is None:
+                    return self._finish(seat, latest[0])
+                self._close(latest[0], *verdict)
             if latest and latest[0].id != known_reset_id:
                 raise NotSafeError("it has just been reset")
             save_reset(self._state, reset)
@@ -51,7 +55,7 @@ class Executor:
             self._log(reset, "info", f"resetting: {reset.reason}", typed=reset.line)
             return self._finish(seat, reset)
 
-    def recover(self, seat: Seat | None, agent_key: str) -> None:
+    def recover(self, seat: Seat | None, agent_key: str, armed: bool) -> None:
         """Settle the agent's open resets from what really happened. `seat` is None if the agent is gone."""
         with self._holding(agent_key):
             for reset in open_resets(self._state):
@@ -61,6 +65,8 @@ class Executor:
                     self._close(reset, *verdict)
                 elif seat is None:
                     self._close(reset, "failed", "the agent went away before its reset finished")
+                elif reset.step == "pasting" and not (reset.automatic and armed):
+                    self._close(reset, "failed", f"the reset was interrupted; {_LEFT_BEHIND}")
                 else:
                     self._finish(seat, reset)
 
@@ -72,7 +78,7 @@ class Executor:
                 keyboard.submit(seat, reset.line, before_enter=lambda: self._advance(reset, "unconfirmed"))
             except NotSafeError as refusal:
                 # A person may have pressed Enter on our line themselves.
-                left = f"Enter was not pressed, as {refusal}; our line may still be in the input"
+                left = f"Enter was not pressed, as {refusal}; {_LEFT_BEHIND}"
                 return self._close(reset, *(Proof(reset).verdict() or ("failed", left)))
             except TmuxError as error:
                 if reset.step == "pasting":

@@ -10,6 +10,8 @@ from coral_tui.errors import NotSafeError
 from coral_tui.seat import Seat, Sight
 from coral_tui.tmux.guarded import enter_if_unchanged, paste_if_unchanged
 
+TOO_SMALL = "the pane is too small to check what we type"
+
 _LOOK_SECONDS = 0.03
 _PASTE_PATIENCE_SECONDS = 4
 _ECHO_PATIENCE_SECONDS = 8
@@ -23,6 +25,8 @@ def paste(seat: Seat, text: str) -> None:
     for sight in _looks(seat, _PASTE_PATIENCE_SECONDS):
         if sight.pane_obstacle or not sight.reading.safe_to_type:
             raise NotSafeError(sight.pane_obstacle or sight.reading.reason)
+        if not seat.harness.can_show(sight.screen, text):
+            raise NotSafeError(TOO_SMALL)
         if _person_is_typing(sight):
             obstacle = "someone is typing in the pane"
         elif paste_if_unchanged(seat.server, sight.pane, sight.cursor_row, text):

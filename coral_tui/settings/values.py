@@ -74,7 +74,7 @@ def show_seconds(seconds: float) -> str:
     for unit in "dhm":
         if seconds and seconds % _TIME_UNITS[unit] == 0:
             return f"{seconds // _TIME_UNITS[unit]:.0f}{unit}"
-    return f"{seconds}s"
+    return f"{seconds:.10g}s"
 
 
 def show_dollars(usd: float) -> str:

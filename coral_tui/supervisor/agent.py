@@ -25,6 +25,7 @@ class Agent:
         self.reset_times: tuple[float, ...] = ()
         self.keyed_at = -inf
         self.screen_window_tokens: int | None = None
+        self.shows_compact_line = True
         self.fault: str | None = None  # an adapter failed on this agent's files
         self.captured_at = self.files_read_at = 0.0
         self.gone_since: float | None = None
@@ -54,6 +55,7 @@ class Agent:
             reading = self.seat.harness.classify(screen)
         except Exception as error:  # one agent's odd screen must not stop the others' supervision
             reading = Reading("unknown", f"the screen could not be read ({type(error).__name__})")
+        self.shows_compact_line = self.seat.harness.can_show(screen, self.seat.harness.compact_line)
         self.screen_window_tokens = reading.window_tokens or self.screen_window_tokens
         return Sight(pane, screen, reading, None)
 

@@ -6,6 +6,7 @@ from math import inf
 
 from coral_tui.policy.situation import Situation
 from coral_tui.redact import redact
+from coral_tui.reset.keyboard import TOO_SMALL
 from coral_tui.store.journal import Reset
 from coral_tui.supervisor.agent import Agent
 from coral_tui.wording import duration, one_line
@@ -36,7 +37,10 @@ def situation_of(agent: Agent, resets: Sequence[Reset], idle_seconds: float, now
     state, obstacle = state_of(agent, now)
     if not obstacle and agent.link and agent.link.certainty == "fresh":
         obstacle = "it has no conversation yet"
-    obstacle = obstacle or agent.seat.harness.cannot_compact(agent.sight.screen, conversation)
+    harness, screen = agent.seat.harness, agent.sight.screen
+    obstacle = obstacle or harness.cannot_compact(screen, conversation)
+    if not obstacle and not agent.shows_compact_line:
+        obstacle = TOO_SMALL
 
     compaction = conversation.compactions[-1] if conversation.compactions else None
     compacted_at = compaction.time if compaction else -inf

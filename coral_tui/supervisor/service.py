@@ -114,7 +114,11 @@ class Supervisor:
             problem = str(error) if isinstance(error, TmuxError) else f"{type(error).__name__}: {error}"
             agents = tuple(finding.view for finding in self._findings)
             return Fleet(
-                time=time.time(), status="stalled", problem=problem, agents=agents, acting=bool(self._lock)
+                time=time.time(),
+                status="stalled" if isinstance(error, TmuxError) else "failed",
+                problem=problem,
+                agents=agents,
+                acting=bool(self._lock),
             )
 
         notices = [f"Automatic resets are paused: {problem}" for problem in survey.problems]
@@ -151,12 +155,12 @@ class Supervisor:
         }
         if now - self._recovered_at > _RECOVERY_SECONDS:
             self._recovered_at = now
-            seats = {finding.view.key: finding.seat for finding in self._findings}
-            for reset in open_resets(self._state):
-                if reset.socket_path == socket_path:
-                    self._launch(
-                        reset.agent_key, self._executor.recover, seats.get(reset.agent_key), reset.agent_key
-                    )
+            found = {finding.view.key: finding for finding in self._findings}
+            for key in {
+                reset.agent_key for reset in open_resets(self._state) if reset.socket_path == socket_path
+            }:
+                seat, armed = (found[key].seat, found[key].view.armed) if key in found else (None, False)
+                self._launch(key, self._executor.recover, seat, key, armed)
         for finding in self._findings:
             if finding.decision.reset:
                 reset = finding.as_reset(automatic=True)

@@ -1,6 +1,7 @@
 """One round of observing and deciding. It types nothing."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +10,8 @@ from coral_tui.errors import CoralError, UsageError
 from coral_tui.policy.situation import Decision
 from coral_tui.policy.size_rule import decide
 from coral_tui.seat import Seat
+from coral_tui.settings import RESET_FIELDS
+from coral_tui.store.agents import Member, record_member
 from coral_tui.store.journal import Reset, latest_resets
 from coral_tui.store.state import open_state
 from coral_tui.supervisor.agent import Agent
@@ -23,6 +26,7 @@ from coral_tui.tmux.server import TmuxServer
 from harnesses.contract import State
 
 DISARMED = "off"
+_POLICIES = next(field.choices for field in RESET_FIELDS if field.key == "policy")
 # After a longer gap between two rounds, by either clock, we have not really been watching.
 _BLIND_SECONDS = 15
 
@@ -75,6 +79,7 @@ class Survey:
         self._observer = Observer(server, self._state, changes)
         self._spells: dict[str, _Spell] = {}
         self._resets: dict[tuple[str, str | None], list[Reset]] = {}
+        self._members: set[Member] = set()
         self._journal_stamp: object = None
         self._journal_problem: str | None = None
         self._looked_at = time.time(), time.monotonic()
@@ -101,6 +106,7 @@ class Survey:
         agents = self._observer.agents.values()
         self._spells = {agent.seat.key: self._spell_of(agent, now, tick) for agent in agents}
         findings = [self._find(agent, now, tick) for agent in agents]
+        self._record_members(findings)
         return sorted(findings, key=lambda finding: table_order(finding.view))
 
     def teams(self, findings: list[Finding]) -> tuple[TeamView, ...]:
@@ -127,12 +133,15 @@ class Survey:
     def _find(self, agent: Agent, now: float, tick: float) -> Finding:
         pane, spell, resets = agent.sight.pane, self._spells[agent.seat.key], self._latest_resets(agent)
         rule = self.settings.current.for_team(pane.session_name)
-        armed = pane.armed != DISARMED if pane.armed else rule.auto
+        armed = pane.armed in _POLICIES if pane.armed else rule.auto
         situation = situation_of(agent, resets, tick - spell.quiet_since, now)
         decision = decide(situation, rule, armed)
         if decision.reset and self.problems:
             decision = Decision(False, f"paused: {self.problems[0]}", troubled=True)
         resetting = bool(resets) and resets[0].is_open and resets[0].agent_key == agent.seat.key
+        # With no supervisor to close it, an entry stays open after its compaction has ended.
+        compactions = agent.conversation.compactions
+        resetting = resetting and not (compactions and compactions[-1].time >= int(resets[0].started_at))
         if decision.reset and (resetting or agent.link_is_stale):
             decision = Decision(False, decision.reason)
         view = view_of(
@@ -149,6 +158,18 @@ class Survey:
         aliases = (view.key, pane.pane_id, agent.name, f"{folder_name(agent)}-{pane.pane_id[1:]}")
         offset = agent.follower.cursor.offset if agent.follower else 0
         return Finding(view, agent.seat, pane, decision, aliases, offset, resets[0].id if resets else 0)
+
+    def _record_members(self, findings: list[Finding]) -> None:
+        members = set()
+        for finding in findings:
+            view, pane = finding.view, finding.pane
+            members.add(
+                Member(view.key, view.name, view.team, f"{pane.pid}@{pane.start_time}{pane.session_id}")
+            )
+        with suppress(CoralError):  # the journal reports a broken store
+            for member in members - self._members:
+                record_member(self._state, member)
+            self._members = members
 
     def _latest_resets(self, agent: Agent) -> list[Reset]:
         key = agent.seat.key, agent.transcript.session_id if agent.transcript else None

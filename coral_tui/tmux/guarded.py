@@ -7,7 +7,7 @@ a person and no output from the pane can come between the two.
 import os
 import re
 
-from coral_tui.tmux.panes import Pane
+from coral_tui.tmux.panes import Pane, format_of
 from coral_tui.tmux.server import TmuxServer
 
 _UNCHANGED = (
@@ -25,9 +25,9 @@ _UNCHANGED = (
     "cursor_flag",
     "alternate_on",
     "history_bytes",
-    "pane_title",
-    "pane_current_command",
+    "key_stamps",
 )
+_UNCHANGED_TEXTS = ("pane_title", "pane_current_command")
 
 
 def paste_if_unchanged(server: TmuxServer, pane: Pane, cursor_row: str, text: str) -> bool:
@@ -44,21 +44,17 @@ def enter_if_unchanged(server: TmuxServer, pane: Pane, cursor_row: str) -> bool:
 
 
 def _guarded(pane: Pane, cursor_row: str, command: str, otherwise: str = "") -> tuple[str, ...]:
-    now = [f"#{{{name}}}" for name in _UNCHANGED]
-    then = [_literal(getattr(pane, name)) for name in _UNCHANGED]
-    # A key that the agent has not drawn yet shows only here: as activity of a client that is in the pane.
-    now.append("#{?#{&&:#{pane_active},#{window_active_clients}},#{session_activity},away}")
-    then.append(str(pane.session_activity) if pane.pane_active and pane.window_active_clients else "away")
+    # "#[" cannot be escaped in a tmux format, so texts are compared without their opening brackets.
+    now = [*map(format_of, _UNCHANGED), *(f"#{{s/[[]//:{name}}}" for name in _UNCHANGED_TEXTS)]
+    then = [_literal(getattr(pane, name)) for name in (*_UNCHANGED, *_UNCHANGED_TEXTS)]
     same_pane = f"#{{==:{'/'.join(now)},{'/'.join(then)}}}"
     condition = f"#{{&&:{same_pane},#{{C/r:{_row_pattern(cursor_row)}}}}}"
-    # With the session named, session_activity is the one that was listed, also for a linked window.
-    target = f"{pane.session_id}:{pane.window_id}.{pane.pane_id}"
     branches = (f"{command} ; display-message -p sent", *filter(None, [otherwise]))
-    return ("if-shell", "-F", "-t", target, condition, *branches)
+    return ("if-shell", "-F", "-t", pane.pane_id, condition, *branches)
 
 
 def _literal(value: str | int) -> str:
-    return re.sub(r"[#,}]", r"#\g<0>", value) if isinstance(value, str) else str(int(value))
+    return re.sub(r"[#,}]", r"#\g<0>", value.replace("[", "")) if isinstance(value, str) else str(int(value))
 
 
 def _row_pattern(row: str) -> str:

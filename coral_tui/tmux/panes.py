@@ -17,20 +17,17 @@ _MARK = f"<{os.urandom(6).hex()}>"
 
 
 class Pane(Struct, frozen=True):
-    """Each field is the tmux format variable of the same name."""
+    """Each field is the tmux format variable of the same name, or else is in `_DERIVED`."""
 
     pid: int  # the server's
     start_time: int  # the server's
     socket_path: str
     session_id: str
     session_name: str
-    session_activity: int
     window_id: str
     window_activity: int
-    window_active_clients: int
     pane_id: str
     pane_pid: int
-    pane_active: bool
     pane_dead: bool
     pane_width: int
     pane_height: int
@@ -44,7 +41,8 @@ class Pane(Struct, frozen=True):
     history_bytes: int
     pane_title: str
     pane_current_command: str
-    armed: str  # the session's ARMED_OPTION
+    armed: str
+    key_stamps: str
 
 
 class Snapshot(Struct):
@@ -53,9 +51,19 @@ class Snapshot(Struct):
     keyed_at: dict[str, int]  # when someone last pressed a key, for each pane that a client is in
 
 
-_PANE_FORMAT = _MARK.join(
-    f"#{{{ARMED_OPTION if name == 'armed' else name}}}" for name in Pane.__struct_fields__
-)
+_DERIVED = {
+    "armed": f"#{{{ARMED_OPTION}}}",
+    # A key that the agent has not drawn yet shows only as activity of a session. With grouped sessions,
+    # any of them may be the one through which a person is in this pane.
+    "key_stamps": "#{?#{&&:#{pane_active},#{window_active_clients}},#{S:#{session_activity}.},}",
+}
+
+
+def format_of(field: str) -> str:
+    return _DERIVED.get(field, f"#{{{field}}}")
+
+
+_PANE_FORMAT = _MARK.join(map(format_of, Pane.__struct_fields__))
 _CLIENT_FORMAT = f"#{{pane_id}}{_MARK}#{{client_activity}}"
 _SECTION = (";", "display-message", "-p", _MARK * 3, ";")
 

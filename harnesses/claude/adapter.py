@@ -1,6 +1,7 @@
 """Claude Code, as a harness."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -29,6 +30,7 @@ _SWITCHES = re.compile(r"--(?:(?:allow-)?dangerously-skip-permissions|verbose|ba
 _PASTE_CHIP = re.compile(r"\[Pasted text #\d+(?: \+(\d{1,9}) lines?)?\]")
 _LONGEST_PLAIN_PASTE = 800
 _MOST_PLAIN_LINES = 3
+_INPUT_MARGIN_COLUMNS = 4
 
 
 class Claude(Harness):
@@ -38,8 +40,8 @@ class Claude(Harness):
     tested_version = "2.1.358"
     files = FILES
     compact_line = (
-        "/compact Keep the open tasks, the team rules word for word, recent decisions and the last request. "
-        "Note that anything dropped can be found with: coral-agent history search WORDS"
+        "/compact Keep open tasks, team rules, recent decisions and the last request. "
+        "Recall the rest with coral-agent history search WORDS"
     )
     clear_line = "/clear"
     cache_seconds = 300
@@ -66,14 +68,30 @@ class Claude(Harness):
 
     def is_paste_chip(self, input_text: str, pasted: str) -> bool:
         chip = _PASTE_CHIP.fullmatch(" ".join(input_text.split()))
-        line_breaks = len(re.findall(r"\r\n|\r|\n", pasted))
-        collapses = len(pasted.encode("utf-16-le", "replace")) > 2 * _LONGEST_PLAIN_PASTE
-        collapses = collapses or line_breaks >= _MOST_PLAIN_LINES
-        return chip is not None and collapses and int(chip[1] or 0) == line_breaks
+        return chip is not None and _collapses(pasted) and int(chip[1] or 0) == _line_breaks(pasted)
+
+    def can_show(self, screen: Screen, text: str) -> bool:
+        """A taller input scrolls, or pushes its own bottom rule off the screen."""
+        room = min(max(3, screen.height // 2 - 5), screen.height // 2 - 3)
+        if _collapses(text):
+            return room >= 1
+        width = max(1, screen.width - _INPUT_MARGIN_COLUMNS)
+        # A wide character takes two columns.
+        lines = re.sub(r"[^\x00-\u10ff]", "xx", text).split("\n")
+        return sum(len(textwrap.wrap(line, width, break_on_hyphens=False)) or 1 for line in lines) <= room
 
     def reported_status(self, process: Process) -> tuple[str | None, str | None]:
         pid_file = read_pid_file(process)
         return (pid_file.status, pid_file.waiting_for) if pid_file else (None, None)
+
+
+def _line_breaks(text: str) -> int:
+    return len(re.findall(r"\r\n|\r|\n", text))
+
+
+def _collapses(pasted: str) -> bool:
+    is_long = len(pasted.encode("utf-16-le", "replace")) > 2 * _LONGEST_PLAIN_PASTE
+    return is_long or _line_breaks(pasted) >= _MOST_PLAIN_LINES
 
 
 HARNESS = Claude()

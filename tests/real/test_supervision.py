@@ -1,6 +1,7 @@
 """The whole product, against each real CLI."""
 
 import json
+import shutil
 
 import pytest
 
@@ -99,3 +100,24 @@ def test_two_agents_on_codexs_daemon_are_compacted_apart(rig, coral):
     coral.wait_for_activity("compacted from")
     supervisor.wait_for(small, context_tokens=small.context_tokens())
     assert (len(large.requests("compaction")), len(small.requests("compaction"))) == (1, 0)
+
+
+def test_claude_is_reset_in_a_small_pane_or_left_untouched(rig, coral):
+    agent = rig.start("claude")
+    for size, code in (((80, 11), 0), ((50, 14), 0), ((40, 16), 3), ((80, 8), 3)):
+        agent.resize(120, 36)
+        agent.say("Hello.")
+        agent.say("Hello again.")
+        agent.resize(*size)
+        agent.wait_for(lambda: coral.status()[agent.pane_id]["state"] == "idle")
+        done = coral.run("reset", agent.pane_id)
+        assert done.returncode == code, done.stderr
+        assert code == 0 or "too small" in done.stderr
+
+
+def test_claude_is_found_through_a_link_with_another_name(rig, coral):
+    agent = rig.start("claude")
+    agent.quit()
+    (rig.home / "cc").symlink_to(shutil.which("claude"))
+    agent.enter("~/cc")
+    coral.supervise().wait_for(agent, state="idle", harness="claude")

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from coral_tui.tmux.guarded import enter_if_unchanged, paste_if_unchanged
@@ -66,9 +66,13 @@ def test_nothing_is_sent_to_a_pane_that_has_changed(tmux, recorder, change):
     assert recorder.file.read_bytes() == b""
 
 
-def test_a_key_that_is_not_drawn_yet_stops_the_enter(recorder):
-    with person_at(recorder) as press:
-        wait_for(lambda: time.time() - int(recorder.show("#{session_activity}")) > 2)
+@pytest.mark.parametrize("grouped", [False, True])
+def test_a_key_that_is_not_drawn_yet_stops_the_enter(tmux, recorder, grouped):
+    session = recorder.show("#{session_name}")
+    if grouped:
+        tmux.run("new-session", "-d", "-t", session, "-s", session := "view")
+    with person_at(recorder, session) as press:
+        wait_for(lambda: time.time() - look(SERVER).keyed_at[recorder.pane_id] > 2)
         before = seen(recorder)
         press("y")
         wait_for(lambda: recorder.file.read_bytes() == b"y")
@@ -84,6 +88,7 @@ def test_input_for_a_closed_pane_reaches_no_other(tmux, recorder):
 
 
 @settings(max_examples=25)
+@example("Fix #[derive] [[x]")
 @given(st.text("ab1 #{},;:[]()*?.^$\\'\"%~❯\u00a0漢é🙂", max_size=30))
 def test_no_row_or_title_confuses_the_guard(recorder, text):
     draw(recorder, f"\r\x1b[K>{text}<\x1b]2;{text}\x07\x1b[K")

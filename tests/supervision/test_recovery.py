@@ -80,3 +80,21 @@ def test_a_reset_does_not_follow_its_pane_id_to_a_new_server(tmux, coral, monkey
     coral.supervise()
     coral.wait_for_activity("went away")
     assert new.received == b""
+
+
+def test_a_half_typed_reset_is_not_finished_in_a_team_that_is_no_longer_armed(tmux, coral, monkeypatch):
+    agent = FakeAgent(tmux, context_tokens=400_000)
+    reset_until(monkeypatch, keyboard, "submit")
+    coral.supervise()
+    coral.wait_for_activity("the reset was interrupted")
+    assert agent.submitted == []
+
+
+def test_an_old_open_reset_does_not_stand_in_for_a_new_one(tmux, coral, monkeypatch):
+    agent = FakeAgent(tmux, context_tokens=400_000)
+    reset_until(monkeypatch, executor, "await_verdict")
+    wait_for(lambda: "compact_boundary" in agent.transcript.read_text())
+    agent.cue("grow", 300_000)
+    assert coral.status()[agent.pane.pane_id]["state"] == "idle"
+    assert coral.run("reset", "project").stdout == "project: compacted from 300k tokens\n"
+    assert len(agent.submitted) == 2
