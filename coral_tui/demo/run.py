@@ -52,7 +52,8 @@ def _run_tui(stage: Stage) -> None:
 
     settings_path = stage.home / "config.toml"
     settings_path.write_text(_SETTINGS)
-    run_app(Supervisor(stage.socket, settings_path, stage.home / "data"), banner=_BANNER)
+    supervisor = Supervisor(stage.socket, settings_path, stage.home / "data", {"HOME": str(stage.home)})
+    run_app(supervisor, banner=_BANNER)
 
 
 def _run_headless(stage: Stage, agents: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from coral_tui.history.library import Library
 from coral_tui.settings import Settings
 from coral_tui.store.activity import Activity
 from coral_tui.supervisor.fleet import Fleet
@@ -26,6 +27,8 @@ class Controls(Protocol):
         """Show the agent's pane. From outside its tmux server, return the command that attaches to it."""
 
     def activity(self, limit: int) -> list[Activity]: ...
+
+    def history(self) -> Library: ...
 
     def settings(self) -> Settings: ...
 

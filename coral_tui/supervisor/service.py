@@ -1,6 +1,7 @@
 """The supervisor that the TUI and `watch` host: survey, act, publish, twice a second."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from threading import Event, Thread
 
 from coral_tui import paths
 from coral_tui.errors import CoralError, NotSafeError
+from coral_tui.history.library import Library
 from coral_tui.reset.executor import Executor, outcome_of
 from coral_tui.settings import Settings, load_settings, save_setting
 from coral_tui.store.activity import Activity, log_activity, recent_activity
@@ -20,6 +22,7 @@ from coral_tui.supervisor.fleet import Fleet
 from coral_tui.supervisor.survey import DISARMED, Finding, Survey, named
 from coral_tui.tmux.server import NoServerError, TmuxError, TmuxMissingError, TmuxServer
 from coral_tui.tmux.sessions import set_armed, show_pane
+from harnesses.files import Environ
 
 _ROUND_SECONDS = 0.5
 _RETRY_SECONDS = 10  # after a reset that was refused at the last moment
@@ -31,8 +34,14 @@ _log = logging.getLogger(__name__)
 
 class Supervisor:
     def __init__(
-        self, socket: str | None = None, settings_path: Path | None = None, data_folder: Path | None = None
+        self,
+        socket: str | None = None,
+        settings_path: Path | None = None,
+        data_folder: Path | None = None,
+        environ: Environ = os.environ,
     ) -> None:
+        """`environ` says whose home holds the transcripts that history covers."""
+        self._environ = environ
         self._server = TmuxServer(socket)
         self._settings_path = settings_path or paths.settings_file()
         self._data_folder = data_folder or paths.data_folder()
@@ -74,6 +83,9 @@ class Supervisor:
 
     def activity(self, limit: int) -> list[Activity]:
         return recent_activity(self._state, limit)
+
+    def history(self) -> Library:
+        return Library(self._data_folder, self._environ, self._settings_path)
 
     def settings(self) -> Settings:
         return load_settings(self._settings_path)
