@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Raw, Struct, structs
 
 # "summary" is a compaction's text; "notice" is text that the harness put into the conversation.
 Role = Literal["user", "assistant", "summary", "notice"]
@@ -61,6 +61,7 @@ class Said(Event, frozen=True):
     role: Role
     text: str
     has_image: bool = False
+    shell: Literal["command", "output"] | None = None  # for a `!command`, which opens no turn
 
 
 class Thought(Event, frozen=True):
@@ -83,6 +84,18 @@ class ToolReturned(Event, frozen=True):
     text: str
     failed: bool = False
     has_image: bool = False
+
+
+class OutputKept(Event, frozen=True):
+    """A command's output as the harness kept it, which may be more than the model saw.
+
+    It comes before the call's result. `harnesses.kept_output` reads it, so parsing pays nothing.
+    """
+
+    call_id: str  # empty for a `!command`; no open call's for a command that outlived its own
+    path: str = ""
+    json_text: Raw | None = None
+    command: str = ""  # given where it need not be the call's
 
 
 class Billed(Event, frozen=True):

@@ -28,6 +28,9 @@ class Parser(Struct):
 
 
 class TranscriptFiles(ABC):
+    session_variable: str  # names the session to its shell tool
+    process_names: tuple[str, ...]
+
     @abstractmethod
     def parser(self) -> Parser:
         """A new parser, for a main file or a side file."""
@@ -46,6 +49,10 @@ class TranscriptFiles(ABC):
 
     def predecessor(self, transcript: Transcript) -> Transcript | None:
         """The session that this one was forked or cleared from, where the files alone prove it."""
+        return None
+
+    def forked_at(self, transcript: Transcript) -> float | None:
+        """For a fork, the time after which its predecessor's words are no longer its own."""
         return None
 
 

@@ -1,6 +1,7 @@
 """Works out which agent ran us. `TMUX_PANE` is never used: under Codex it can be another pane's."""
 
 from coral_tui.errors import UsageError
+from coral_tui.history.ancestors import Ancestor, ancestors
 from coral_tui.history.echoes import runs_history
 from coral_tui.history.sources import Source
 from coral_tui.store.database import Database, StoreError
@@ -9,7 +10,9 @@ from harnesses import NAMES, transcript_files
 from harnesses import events as ev
 from harnesses.files import Environ, Transcript
 
-_ACTIVE_SECONDS = 120
+# Whatever runs under one of these was typed by a person, whoever started it.
+_TERMINALS = ("tmux", "screen", "zellij", "sshd")
+_ADOPTERS = ("systemd", "init", "launchd")
 
 
 class UnknownCallerError(UsageError):
@@ -17,49 +20,61 @@ class UnknownCallerError(UsageError):
 
 
 def find_caller(environ: Environ, state: Database, now: float) -> Transcript:
-    """Variables are inherited, so an agent started by another agent carries those of both."""
-    claims = [session for name in NAMES if (session := transcript_files(name).of_caller(environ))]
-    if len(claims) == 1 and _is_active(claims[0], now):
+    """Variables are inherited, so they count only if the process that set them is the nearest agent."""
+    named = [name for name in NAMES if environ.get(transcript_files(name).session_variable)]
+    other_agents = {p for name in NAMES if name not in named for p in transcript_files(name).process_names}
+    for depth, process in enumerate(ancestors()):
+        if process.name in _ADOPTERS and depth:  # whoever set them has left us behind
+            raise _no_session()
+        if set_here := [name for name in named if _lacks_variable(process, name, environ)]:
+            return _one_of(set_here, environ)
+        is_other_agent = process.name in other_agents
+        if (is_other_agent or not named) and (session := _supervised_session(process, state)):
+            return session
+        if is_other_agent or process.name.lower().startswith(_TERMINALS):
+            raise _no_session()
+    return _one_of(named, environ)  # a sandbox hides the processes above it
+
+
+def _no_session() -> UnknownCallerError:
+    return UnknownCallerError("no agent's session was found for this shell: name one with --session ID")
+
+
+def _lacks_variable(process: Ancestor, harness: str, environ: Environ) -> bool:
+    variable = transcript_files(harness).session_variable
+    return process.environ is not None and process.environ.get(variable) != environ[variable]
+
+
+def _supervised_session(process: Ancestor, state: Database) -> Transcript | None:
+    import psutil
+
+    try:
+        sessions = sessions_of_agent(state, f"{process.pid}@{psutil.Process(process.pid).create_time():.0f}")
+    except (psutil.Error, OSError, StoreError):
+        return None
+    return sessions[-1] if sessions else None
+
+
+def _one_of(harnesses: list[str], environ: Environ) -> Transcript:
+    claims = [session for name in harnesses if (session := transcript_files(name).of_caller(environ))]
+    if len(claims) == len(harnesses) == 1:
         return claims[0]
-    if caller := _nearest_ancestor(claims, state):
+    # An inner agent may keep no transcript, and then the outer one must not stand in for it.
+    if caller := _waiting_for_us(claims, any_call=len(claims) == len(harnesses)):
         return caller
-    if not claims:
-        raise UnknownCallerError("no agent's session was found for this shell: name one with --session ID")
-    if caller := claims[0] if len(claims) == 1 else _waiting_for_us(claims):
-        return caller
+    if len(claims) < 2:
+        raise _no_session()
     sessions = " or ".join(f"{claim.session_id} ({claim.harness})" for claim in claims)
     raise UnknownCallerError(f"this shell could belong to {sessions}: choose with --session ID")
 
 
-def _is_active(session: Transcript, now: float) -> bool:
-    try:
-        return now - session.path.stat().st_mtime < _ACTIVE_SECONDS
-    except OSError:
-        return False
-
-
-def _nearest_ancestor(claims: list[Transcript], state: Database) -> Transcript | None:
-    """The session of the first process above us that set a claim's variables, or that is a known agent."""
-    import psutil
-
-    try:
-        for process in psutil.Process().parents():
-            inherited = process.as_dict(["environ"])["environ"]
-            if inherited is not None:
-                set_here = [c for c in claims if transcript_files(c.harness).of_caller(inherited) != c]
-                if set_here:
-                    return set_here[0] if len(set_here) == 1 else None
-            if sessions := sessions_of_agent(state, f"{process.pid}@{process.create_time():.0f}"):
-                return sessions[-1]
-    except (psutil.Error, OSError, StoreError):
-        pass  # a sandbox may hide the processes above it; the transcripts can still decide
-    return None
-
-
-def _waiting_for_us(claims: list[Transcript]) -> Transcript | None:
+def _waiting_for_us(claims: list[Transcript], any_call: bool) -> Transcript | None:
     """The session with an unanswered call of this command, or else with the newest unanswered call."""
     waiting = [
-        ((runs_history(call.command), time), claim) for claim in claims for time, call in _open_calls(claim)
+        ((runs_history(call.command), time), claim)
+        for claim in claims
+        for time, call in _open_calls(claim)
+        if any_call or runs_history(call.command)
     ]
     return max(waiting, key=lambda pair: pair[0])[1] if waiting else None
 

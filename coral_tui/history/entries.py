@@ -1,6 +1,7 @@
 """What history is made of: the text that one role put on one line of a transcript."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -9,12 +10,14 @@ from coral_tui.history import echoes
 from coral_tui.redact import MARK, is_sensitive_path, names_sensitive_file, redact, redact_file_lines
 from coral_tui.wording import one_line, printable
 from harnesses import events as ev
+from harnesses.kept_output import kept_text
 
 Role = Literal["user", "assistant", "tool_call", "tool_result", "summary", "notice"]
 
 _LABEL_CHARACTERS = 60
 _OPENING_CHARACTERS = 400
 _SEARCH_ARGUMENTS = ("pattern", "query")
+_FULL_OUTPUT = "[full output]"
 _WRITING_SIGNS = (">", "<<", "=", "sed ", "tee ")
 
 
@@ -43,18 +46,23 @@ class Draft(Struct, frozen=True, gc=False):
     text: str
 
     def redacted(self) -> Entry:
-        text = redact(redact_file_lines(self.text) if self.role == "tool_result" else self.text)
+        text = redact(redact_file_lines(self.text) if self.role in ("tool_result", "notice") else self.text)
         tool = self.tool and redact(one_line(self.tool))[:_LABEL_CHARACTERS]
         return Entry(self.record.line, self.record.time, self.record.id, self.role, tool, text)
 
 
-class Extractor(Struct):
+class Extractor(Struct, dict=True):
     """Turns one file's records into drafts, in order. Its state can be saved with a cursor."""
 
     tool_names: dict[str, str] = {}  # of unanswered calls
     sensitive_calls: set[str] = set()
     echo_calls: set[str] = set()
-    after_sensitive_notice: bool = False
+    after_sensitive_command: bool = False  # one that the person ran
+
+    @cached_property
+    def _kept(self) -> dict[str, list[ev.OutputKept]]:
+        """Output that waits for its call's result. It is not redacted, so it is never saved."""
+        return {}
 
     def drafts(self, record: ev.Record) -> list[Draft]:
         parts: dict[Role, list[tuple[str, str]]] = {}
@@ -66,6 +74,14 @@ class Extractor(Struct):
             elif isinstance(event, ev.ToolReturned):
                 tool = self.tool_names.pop(event.call_id, "")
                 parts.setdefault("tool_result", []).append((tool, self._result_text(event)))
+            elif isinstance(event, ev.OutputKept):
+                self._kept.setdefault(event.call_id, []).append(event)
+                if event.call_id and event.call_id not in self.tool_names:  # it ended in the background
+                    parts.setdefault("tool_result", []).append(("", self._unanswered_text(event.call_id)))
+            elif isinstance(event, ev.TurnEnded) and self._kept:  # no result will come for these
+                parts.setdefault("tool_result", []).extend(
+                    ("", self._unanswered_text(key)) for key in [*self._kept]
+                )
         drafts = []
         for role, pairs in parts.items():
             text = _visible("\n".join([text for _, text in pairs if text]))
@@ -74,11 +90,20 @@ class Extractor(Struct):
         return drafts
 
     def _said_text(self, said: ev.Said) -> str:
-        """A shell command that the person ran comes as a notice, with its output there or in the next."""
-        follows_one = self.after_sensitive_notice
-        is_notice = said.role == "notice"
-        self.after_sensitive_notice = is_notice and names_sensitive_file(said.text[:_OPENING_CHARACTERS])
-        return MARK if self.after_sensitive_notice or (is_notice and follows_one) else said.text
+        if said.shell == "command":
+            command = said.text.removeprefix("!")
+            self.after_sensitive_command = names_sensitive_file(command)
+            if self.after_sensitive_command and _may_write(command):
+                return MARK
+            return "" if echoes.only_runs_history(command) else said.text
+        if said.shell == "output":
+            kept = self._kept.pop("", [])
+            return MARK if self.after_sensitive_command else _whole(said.text, kept)
+        quotes_file = said.role == "notice" and names_sensitive_file(said.text[:_OPENING_CHARACTERS])
+        return MARK if quotes_file else said.text
+
+    def _unanswered_text(self, call_id: str) -> str:
+        return self._result_text(ev.ToolReturned(call_id, ""))
 
     def _call_text(self, call: ev.ToolCalled) -> str:
         self.tool_names[call.call_id] = call.name
@@ -93,17 +118,33 @@ class Extractor(Struct):
             return f"{', '.join(paths)} {MARK}"
         if call.command and names_sensitive_file(call.command):
             self.sensitive_calls.add(call.call_id)
-            command = call.command.replace("2>", "")
-            if any(sign in command for sign in _WRITING_SIGNS):
+            if _may_write(call.command):
                 return MARK
         if echoes.runs_history(call.command):
             return f"command: {echoes.without_calls(call.command)}"
         return "\n".join([f"{name}: {value}" for name, value in arguments])
 
     def _result_text(self, result: ev.ToolReturned) -> str:
+        kept = self._kept.pop(result.call_id, [])
         if result.call_id in self.echo_calls:
             return ""
-        return MARK if result.call_id in self.sensitive_calls else echoes.without_output(result.text)
+        return MARK if result.call_id in self.sensitive_calls else _whole(result.text, kept)
+
+
+def _whole(shown: str, kept: list[ev.OutputKept]) -> str:
+    """What the model saw, then each output of which it saw only a part."""
+    unseen = [
+        text
+        for output in kept
+        if (text := kept_text(output)).strip() not in shown
+        and not (names_sensitive_file(output.command) or echoes.runs_history(output.command))
+    ]
+    return echoes.without_output(f"\n{_FULL_OUTPUT}\n".join([shown, *unseen]))
+
+
+def _may_write(command: str) -> bool:
+    command = command.replace("2>", "")
+    return any(sign in command for sign in _WRITING_SIGNS)
 
 
 def _sensitive_paths(call: ev.ToolCalled, arguments: list[tuple[str, str]]) -> list[str]:

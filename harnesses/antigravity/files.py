@@ -25,6 +25,9 @@ def _brain_of(environ: Environ) -> Path:
 
 
 class AntigravityFiles(TranscriptFiles):
+    session_variable = "ANTIGRAVITY_CONVERSATION_ID"
+    process_names = ("agy",)
+
     def __init__(self) -> None:
         self._parents: dict[tuple[Path, str], str | None] = {}
 
@@ -43,7 +46,7 @@ class AntigravityFiles(TranscriptFiles):
                 yield transcript_in(brain, conversation_id)
 
     def of_caller(self, environ: Environ) -> Transcript | None:
-        brain, conversation_id = _brain_of(environ), environ.get("ANTIGRAVITY_CONVERSATION_ID", "")
+        brain, conversation_id = _brain_of(environ), environ.get(self.session_variable, "")
         if not re.fullmatch(CONVERSATION_ID, conversation_id):
             return None
         lineage = [conversation_id]

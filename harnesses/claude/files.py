@@ -43,6 +43,9 @@ def find_session(config: Path, session_id: str) -> Transcript | None:
 
 
 class ClaudeFiles(TranscriptFiles):
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    process_names = ("claude", "claude.exe")
+
     def parser(self) -> Parser:
         from harnesses.claude.parser import ClaudeParser
 
@@ -53,7 +56,7 @@ class ClaudeFiles(TranscriptFiles):
             yield from map(transcript_at, sorted(sessions_in(project)))
 
     def of_caller(self, environ: Environ) -> Transcript | None:
-        return find_session(config_folder(environ), environ.get("CLAUDE_CODE_SESSION_ID", ""))
+        return find_session(config_folder(environ), environ.get(self.session_variable, ""))
 
     def side_files(self, transcript: Transcript) -> list[Path]:
         # Unlike rglob, os.walk carries on when a folder vanishes under it.

@@ -147,15 +147,14 @@ class ClaudeParser(Parser):
             self._command_finished(opening, events)
 
     def _tool_result(self, row: Row, block: Block, events: list[ev.Event]) -> None:
-        content = block.content
-        events.append(
-            ev.ToolReturned(block.tool_use_id, text_of(content), bool(block.is_error), has_image(content))
-        )
-        call = self.pending_calls.pop(block.tool_use_id, None)
-        if call and not block.is_error:
-            outcome = row.tool_use_result if isinstance(row.tool_use_result, Outcome) else Outcome()
-            if change := tools.task_change(call, outcome, row.time):
-                events.append(change)
+        call_id, text = block.tool_use_id, text_of(block.content)
+        call = self.pending_calls.pop(call_id, None)
+        outcome = row.tool_use_result if isinstance(row.tool_use_result, Outcome) else Outcome()
+        if path := tools.spill_path(call_id, call, outcome, text):
+            events.append(ev.OutputKept(call_id, path))
+        events.append(ev.ToolReturned(call_id, text, bool(block.is_error), has_image(block.content)))
+        if call and not block.is_error and (change := tools.task_change(call, outcome, row.time)):
+            events.append(change)
 
     def _attachment(self, row: Row, attachment: Attachment, events: list[ev.Event]) -> None:
         if attachment.type == "queued_command":
@@ -222,10 +221,19 @@ def _said(blocks: list[Block], by_person: bool) -> list[ev.Said]:
         if block.text:
             is_own = by_person and not block.text.lstrip().startswith(_INJECTED)
             (own if is_own else notices).append(block.text)
-    said = [ev.Said("notice", text) for text in notices]
+    said = [_notice(text) for text in notices]
     if own or has_image(blocks):
         said.append(ev.Said("user" if by_person else "notice", "\n".join(own), has_image(blocks)))
     return said
+
+
+def _notice(text: str) -> ev.Said:
+    if text.startswith("<bash-input>"):
+        command = text.removeprefix("<bash-input>").rstrip().removesuffix("</bash-input>")
+        return ev.Said("notice", f"!{command}", shell="command")
+    return ev.Said(
+        "notice", text, shell="output" if text.startswith(("<bash-stdout>", "<bash-stderr>")) else None
+    )
 
 
 def _purpose(row: Row) -> ev.Purpose:

@@ -62,6 +62,7 @@ class Outcome(Struct, rename="camel", gc=False):
     resumed_agent_id: Any = None
     background_task_id: Any = None
     scheduled_for: Any = None
+    persisted_output_path: Any = None
 
 
 class ModelCall(Struct, rename="camel", gc=False):

@@ -31,6 +31,9 @@ _TASK_TOOLS = {
 _FINISHED = ("completed", "failed", "killed", "stopped")
 _WAKE_UP = "wake-up"  # a session has at most one, and a new one replaces it
 _LABEL_CHARACTERS = 80
+_SPILL_NOTICE = re.compile(
+    r"<persisted-output>\n.{1,80} saved to: (/.{1,1000}/tool-results/([\w-]+)\.(?:txt|json))\n"
+)
 
 
 class PendingCall(Struct, array_like=True, gc=False):
@@ -48,6 +51,15 @@ def tool_called(block: Block) -> ev.ToolCalled:
     path = _first_text(arguments, "file_path", "notebook_path") if action in ("read", "write") else ""
     command = _first_text(arguments, "command") if action == "shell" else ""
     return ev.ToolCalled(block.id, block.name, arguments, action, (path,) if path else (), command)
+
+
+def spill_path(call_id: str, call: PendingCall | None, outcome: Outcome, text: str) -> str:
+    """Where a large result was put. Any tool can print a path, so the name has to be the CLI's own."""
+    path = outcome.persisted_output_path
+    if isinstance(path, str) and call and _ACTIONS.get(call.tool) == "shell":
+        return path if "/tool-results/" in path else ""
+    notice = _SPILL_NOTICE.match(text)
+    return notice[1] if notice and notice[2] == call_id else ""
 
 
 def pending_call(call: ev.ToolCalled) -> PendingCall | None:

@@ -8,6 +8,9 @@ from harnesses.files import Environ, Parser, Transcript, TranscriptFiles
 
 
 class CodexFiles(TranscriptFiles):
+    session_variable = "CODEX_THREAD_ID"
+    process_names = ("codex",)
+
     def parser(self) -> Parser:
         from harnesses.codex.parser import RolloutParser
 
@@ -21,7 +24,7 @@ class CodexFiles(TranscriptFiles):
 
     def of_caller(self, environ: Environ) -> Transcript | None:
         # TMUX_PANE is no use: the shared daemon gives every tool that of the pane that started it.
-        return rollouts_in(codex_home(environ)).find(environ.get("CODEX_THREAD_ID"))
+        return rollouts_in(codex_home(environ)).find(environ.get(self.session_variable))
 
     def side_files(self, transcript: Transcript) -> list[Path]:
         rollouts = rollouts_around(transcript.path)
@@ -35,9 +38,15 @@ class CodexFiles(TranscriptFiles):
         return found
 
     def predecessor(self, transcript: Transcript) -> Transcript | None:
+        from harnesses.codex.lineage import cleared_from
+
         rollouts = rollouts_around(transcript.path)
-        parent = rollouts.header(str(transcript.path)).forked_from_id
+        parent = rollouts.header(str(transcript.path)).forked_from_id or cleared_from(transcript, rollouts)
         return rollouts.find(parent) if parent != transcript.session_id else None
+
+    def forked_at(self, transcript: Transcript) -> float | None:
+        header = rollouts_around(transcript.path).header(str(transcript.path))
+        return header.timestamp.timestamp() if header.forked_from_id and header.timestamp else None
 
 
 FILES = CodexFiles()

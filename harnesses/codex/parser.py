@@ -16,6 +16,7 @@ from harnesses.codex.tools import Tools
 from harnesses.files import Parser
 
 Events = list[ev.Event]
+_SHELL_COMMAND = "<user_shell_command>\n<command>\n"
 _NOTICES = ("<user_shell_command>", "<subagent_notification>")
 
 
@@ -135,6 +136,12 @@ class RolloutParser(Parser):
                 raw.text_of(message.content),
                 message.internal_chat_message_metadata_passthrough,
             )
+            if text.startswith(_SHELL_COMMAND):
+                command, _, output = text.removeprefix(_SHELL_COMMAND).partition("\n</command>\n")
+                return [
+                    ev.Said("notice", f"!{command}", shell="command"),
+                    ev.Said("notice", output, shell="output"),
+                ]
             if text.startswith(_NOTICES) or (provenance and provenance.content_item_kinds == ["unknown"]):
                 return [ev.Said("notice", text), *self.tools.subagents_reported(text)]
         return []

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Generic, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Payload = TypeVar("Payload")
@@ -156,6 +156,8 @@ class Item(Struct):
     kind: Any = None
     agent_thread_id: str | None = None
     agent_path: str | None = None
+    source: Any = None
+    aggregated_output: Raw = Raw()
 
 
 class ItemCompleted(Struct):

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ class Header(Struct, frozen=True):
     source: str | dict[str, Any] | None = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
+    timestamp: datetime | None = None
 
     @property
     def spawned_by(self) -> str | None:

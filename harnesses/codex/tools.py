@@ -101,6 +101,20 @@ class Tools(Struct):
         return [ended for report in _REPORTED.finditer(text) for ended in self._end(report[1])]
 
     def command_ended(self, item: Item) -> list[ev.Event]:
+        return self._output_kept(item) + self._terminal_ended(item)
+
+    def _output_kept(self, item: Item) -> list[ev.Event]:
+        if not item.aggregated_output:
+            return []
+        command = _shell_text(item.command)
+        start = command[:_LABEL_CHARACTERS]
+        owners = [
+            key for key, call in self.calls.items() if start in call.label or call.polls == item.process_id
+        ]
+        call_id = "" if item.source == "user_shell" else next(reversed(owners or self.calls), item.id or "")
+        return [ev.OutputKept(call_id, json_text=item.aggregated_output, command=command)]
+
+    def _terminal_ended(self, item: Item) -> list[ev.Event]:
         terminal = item.process_id or ""
         if terminal in self.running:
             return self._end(terminal)

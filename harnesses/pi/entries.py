@@ -41,6 +41,10 @@ class Block(_Fields):
 Content = str | list[Block] | None
 
 
+class Details(_Fields):
+    full_output_path: Any = None
+
+
 class Message(_Fields):
     role: str
     content: Content = None
@@ -56,6 +60,9 @@ class Message(_Fields):
     command: str = ""
     output: str = ""
     exclude_from_context: bool = False
+    tool_name: str = ""
+    details: Details | str | list[Any] | float | bool | None = None  # an extension's can be anything
+    full_output_path: str | None = None
 
 
 class Entry(_Fields):

@@ -1,11 +1,13 @@
 """Where Pi keeps its settings and sessions."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
 from harnesses.files import Environ, Parser, Transcript, TranscriptFiles, home_of
+from harnesses.pi.lineage import cleared_from
 
 _MAX_SMALL_FILE_BYTES = 1024 * 1024
 
@@ -21,6 +23,7 @@ class Header(msgspec.Struct, rename="camel", frozen=True):
     type: str
     id: str
     cwd: str = ""
+    timestamp: datetime | None = None
     parent_session: str | None = None
     branched_from: str | None = None  # the older name of `parent_session`
 
@@ -77,6 +80,9 @@ def _transcript(path: Path) -> Transcript | None:
 
 
 class PiFiles(TranscriptFiles):
+    session_variable = "PI_SESSION_FILE"
+    process_names = ("pi",)
+
     def parser(self) -> Parser:
         from harnesses.pi.parser import PiParser
 
@@ -91,18 +97,25 @@ class PiFiles(TranscriptFiles):
         return filter(None, map(_transcript, sorted(paths)))
 
     def of_caller(self, environ: Environ) -> Transcript | None:
-        if not (file := environ.get("PI_SESSION_FILE")):
+        if not (file := environ.get(self.session_variable)):
             return None
         session_id = environ.get("PI_SESSION_ID")
         return Transcript("pi", session_id, Path(file)) if session_id else _transcript(Path(file))
 
     def predecessor(self, transcript: Transcript) -> Transcript | None:
         header = read_header(transcript.path)
-        if not header or not header.parent:
+        if not header:
             return None
+        if not header.parent:
+            earlier = cleared_from(transcript.path, header.id)
+            return _transcript(earlier) if earlier else None
         # The header holds an absolute path, which is stale once the folder has been moved.
         parent = _transcript(header.parent) or _transcript(transcript.path.parent / header.parent.name)
         return parent if parent and parent.session_id != header.id else None
+
+    def forked_at(self, transcript: Transcript) -> float | None:
+        header = read_header(transcript.path)
+        return header.timestamp.timestamp() if header and header.parent and header.timestamp else None
 
 
 FILES = PiFiles()

@@ -1,9 +1,11 @@
 """Turns the lines of a Pi session into events."""
 
+import re
+
 from harnesses import events as ev
 from harnesses.files import Parser
 from harnesses.pi import limits
-from harnesses.pi.entries import DECODER, Block, Content, Entry, Message, Usage
+from harnesses.pi.entries import DECODER, Block, Content, Details, Entry, Message, Usage
 
 _ACTIONS: dict[str, ev.Action] = {
     "read": "read",
@@ -92,7 +94,7 @@ class PiParser(Parser):
             case "toolResult":
                 text, has_image = _flatten(message.content)
                 returned = ev.ToolReturned(message.tool_call_id, text, message.is_error, has_image)
-                return [returned, *self._billed(entry, message.usage, "side")]
+                return [*_spill(message), returned, *self._billed(entry, message.usage, "side")]
             case "user":
                 return [*self._start_turn(), _said("user", message.content)]
             case "custom" | "hookMessage":
@@ -102,7 +104,12 @@ class PiParser(Parser):
                 ended = self._end_turn(ev.TurnEnded("interrupted"))
                 if message.exclude_from_context:
                     return ended
-                return [*ended, ev.Said("user", f"!{message.command}"), ev.Said("notice", message.output)]
+                return [
+                    *ended,
+                    ev.Said("user", f"!{message.command}", shell="command"),
+                    *_spill(message),
+                    ev.Said("notice", message.output, shell="output"),
+                ]
         return []
 
     def _reply(self, entry: Entry, message: Message, time: float) -> list[ev.Event]:
@@ -184,6 +191,15 @@ def _flatten(content: Content) -> tuple[str, bool]:
 
 def _said(role: ev.Role, content: Content) -> ev.Said:
     return ev.Said(role, *_flatten(content))
+
+
+def _spill(message: Message) -> list[ev.Event]:
+    """Pi shows the end of a long output, and records where the rest is."""
+    path = message.full_output_path
+    if _ACTIONS.get(message.tool_name) == "shell" and isinstance(message.details, Details):
+        path = message.details.full_output_path
+    is_spill = isinstance(path, str) and re.search(r"/pi-[\w-]+\.log\Z", path)
+    return [ev.OutputKept(message.tool_call_id, str(path))] if is_spill else []
 
 
 def _called(block: Block) -> ev.ToolCalled:

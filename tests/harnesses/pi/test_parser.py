@@ -117,7 +117,10 @@ def test_an_aborted_call_never_ran(session):
 def test_a_command_or_a_compaction_leaves_no_turn_open(session):
     session.message("user", "go").message("bashExecution", command="ls", output="a.py")
     assert not follow(session.path).turn_open
-    assert events(session.path, ev.Said)[1:] == [ev.Said("user", "!ls"), ev.Said("notice", "a.py")]
+    assert events(session.path, ev.Said)[1:] == [
+        ev.Said("user", "!ls", shell="command"),
+        ev.Said("notice", "a.py", shell="output"),
+    ]
     assert not follow(session.message("user", "go").add("compaction", summary="So far").path).turn_open
 
 
