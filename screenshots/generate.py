@@ -1,11 +1,11 @@
-"""Redraw the pictures in this folder from simulated agents: python screenshots/generate.py"""
+"""Redraw the pictures in this folder from simulated agents: python -m screenshots.generate"""
 
 import asyncio
 import os
 import time
 from pathlib import Path
 
-from scene import scene_app, settle
+from screenshots.scene import scene_app, settle
 
 # Name: terminal size, theme, keys to press.
 PICTURES = {
@@ -14,6 +14,7 @@ PICTURES = {
     "small": ((80, 24), "coral-dark", "jjvv"),
     "reset": ((80, 24), "coral-dark", "jjr"),
     "activity": ((80, 24), "coral-dark", "l"),
+    "search": ((80, 24), "coral-dark", [*"jjhrefund retry", "tab"]),
 }
 
 

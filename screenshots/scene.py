@@ -10,6 +10,7 @@ from coral_tui.settings import load_settings, save_setting
 from coral_tui.store.activity import Activity
 from coral_tui.supervisor.fleet import AgentView, ContextPoint, Fleet, TeamView
 from coral_tui.tui.app import CoralApp
+from screenshots.past import SceneLibrary
 
 NOW = 1_790_000_000.0
 BANNER = "simulated agents"
@@ -76,7 +77,8 @@ def agent(name, **facts):
         simulated=True,
         state="idle",
         state_since=NOW - 42,
-        reason="under the limit",
+        reason="compacts past 225k",
+        session_id=name,
         reset_line=CLAUDE_LINE if facts.get("harness", "claude") == "claude" else "/compact",
         armed=facts.get("team", "shop") == "shop",
         limit_tokens=225_000,
@@ -90,25 +92,28 @@ def agent(name, **facts):
     return replace(usual, **facts)
 
 
+_TIE = "two sessions in this folder fit"
 # fmt: off
 AGENTS = (
-    agent("deploy", state="dialog", needs_person=True, reason="asks for permission",
+    agent("deploy", state="dialog", needs_person=True, reason="it is asking for permission",
           refusal="it is asking for permission", cost_usd=4.12, cost_per_hour_usd=1.9,
           cache_expires_at=NOW + 48, **_history(96_000)),
-    agent("reviewer", state="draft", needs_person=True, reason="a draft blocks its reset", harness="codex",
-          refusal="its input holds a draft", model="gpt-5.4", cost_usd=11.73, cost_per_hour_usd=2.41,
-          cache_expires_at=NOW + 131, **_history(238_000)),
-    agent("billing", reason="compacts in 18s", cost_usd=38.2, cost_per_hour_usd=9.64,
+    agent("spike", team="lab", harness="pi", model=None, window_tokens=None, link="tie", last_reply="",
+          link_evidence=_TIE, session_id=None, needs_person=True,
+          reason=f"no automatic reset: its transcript is ambiguous ({_TIE})"),
+    agent("billing", reason="compacts in 18s if it stays idle", cost_usd=38.2, cost_per_hour_usd=9.64,
           cache_expires_at=NOW + 258, **_history(246_000, 232_000, 262_000)),
-    agent("frontend", state="busy", reason="working, under the limit", model="claude-sonnet-4-6",
+    agent("reviewer", state="draft", reason="held: a draft is in the input", harness="codex",
+          refusal="a draft is in the input", model="gpt-5.4", cost_usd=11.73, cost_per_hour_usd=2.41,
+          cache_expires_at=NOW + 131, **_history(238_000)),
+    agent("frontend", state="busy", model="claude-sonnet-4-6",
           cost_usd=7.05, cost_per_hour_usd=3.3, cache_expires_at=NOW + 3590, **_history(231_000, 188_000)),
-    agent("indexer", state="compacting", reason="compacting by itself", team="lab", harness="pi",
+    agent("indexer", state="compacting", reason="held: it is compacting", team="lab", harness="pi",
           model="qwen3-coder", unpriced_models=("qwen3-coder",), limit_tokens=160_000, window_tokens=200_000,
           window_assumed=True, **_history(171_000)),
     agent("docs", team="lab", harness="codex", model="gpt-5.4", cost_usd=2.48, cache_expires_at=NOW - 900,
-          unpriced_models=("gpt-next",), context_estimated=True, **_history(229_000, 41_000)),
-    agent("spike", team="lab", harness="pi", model=None, window_tokens=None, link="tie", last_reply="",
-          link_evidence="two sessions in this folder fit", reason="two transcripts fit"),
+          unpriced_models=("gpt-next",), context_estimated=True, reason="would compact past 225k",
+          **_history(229_000, 41_000)),
 )
 # fmt: on
 TEAMS = (TeamView("lab", False, False, 225_000, 60, 1800), TeamView("shop", True, False, 225_000, 60, 1800))
@@ -129,6 +134,7 @@ class SceneControls:
         self.publish = None
         self._folder = tempfile.TemporaryDirectory()
         self.settings_file = Path(self._folder.name, "settings.toml")
+        self.library = SceneLibrary(Path(self._folder.name), NOW)
 
     def start(self, on_fleet):
         self.publish = on_fleet
@@ -149,6 +155,9 @@ class SceneControls:
 
     def activity(self, limit):
         return list(ACTIVITY[:limit])
+
+    def history(self):
+        return self.library
 
     def settings(self):
         return load_settings(self.settings_file)

@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
 
-Scope = Literal["fleet", "table", "filter", "dialog", "form", "confirm"]
+Scope = Literal["fleet", "table", "filter", "dialog", "form", "confirm", "search", "query"]
 
 # These act before the next key is routed. Otherwise keys that arrive together, as over a slow link,
 # go to whatever had the focus before the first of them.
-_IMMEDIATE: tuple[Scope, ...] = ("fleet", "table", "filter", "form")
+_IMMEDIATE: tuple[Scope, ...] = ("fleet", "table", "filter", "form", "search")
 
 _KEY_NAMES = {"question_mark": "?", "slash": "/", "escape": "Esc", "up": "↑", "down": "↓"}
 
@@ -31,6 +31,7 @@ ACTIONS = (
     Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", True),
     Action("reply_down", "fleet", "J", "scroll_reply(3)", "Reply down", "Scroll the last reply down"),
     Action("reply_up", "fleet", "K", "scroll_reply(-3)", "Reply up", "Scroll the last reply up"),
+    Action("history", "fleet", "h", "open('search')", "History", "Search what agents said and saw", True),
     Action("activity", "fleet", "l", "open('activity')", "Log", "See what was typed, and why", True),
     Action("settings", "fleet", "s", "open('settings')", "Settings", "Change when resets happen", True),
     Action("help", "fleet", "question_mark,f1", "open('help')", "Help", "Explain keys and symbols", True),
@@ -45,6 +46,12 @@ ACTIONS = (
     Action("last", "table", "G,end", "select(-1)", "Last", "Select the last agent"),
     Action("clear_filter", "filter", "escape", "clear_filter", "Clear filter", "Clear the filter"),
     Action("close", "dialog", "escape,q", "dismiss", "Close", "Close a dialog"),
+    Action("scope", "search", "tab", "scope", "Where", "Search everything, or one agent's history"),
+    Action("next_hit", "search", "down", "step(1)", "Next", "Select the next hit"),
+    Action("previous_hit", "search", "up", "step(-1)", "Previous", "Select the previous hit"),
+    Action("later_hits", "search", "pagedown", "turn('down')", "Page down", "Move down a page of hits"),
+    Action("earlier_hits", "search", "pageup", "turn('up')", "Page up", "Move up a page of hits"),
+    Action("open_hit", "query", "enter", "submit", "Open", "Open the conversation at the hit"),
     Action("next_field", "form", "down", "step(1)", "Next", "Go to the next setting"),
     Action("previous_field", "form", "up", "step(-1)", "Previous", "Go to the previous setting"),
     Action("yes", "confirm", "y", "dismiss(True)", "Yes", "Confirm"),

@@ -56,7 +56,7 @@ async def test_a_slow_reset_blocks_neither_keys_nor_quitting_and_is_not_repeated
         await person.pilot.press("y", "r", "j")
         await person.pilot.pause()
         assert "already under way" in person.sees
-        assert person.selected == "frontend"
+        assert person.selected == "reviewer"
         await person.pilot.press("q")
     assert person.app.return_code == 0
     proof.set()
@@ -77,7 +77,7 @@ async def test_a_failing_call_is_reported_and_the_app_goes_on(method, keys, erro
         await person.press(*keys)
         assert "[/has]" in person.sees
         await person.press("escape", "G")
-        assert person.selected == "spike"
+        assert person.selected == "docs"
 
 
 def test_a_supervisor_that_cannot_start_ends_the_app_with_its_sentence(monkeypatch):

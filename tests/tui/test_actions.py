@@ -25,7 +25,7 @@ async def test_keys_are_remapped_by_id():
     async with running() as person:
         person.app.set_keymap({"down": "n"})
         await person.press("j", "n")
-        assert person.selected == "reviewer"
+        assert person.selected == "spike"
 
 
 def test_dialogs_are_not_imported_at_start():

@@ -26,6 +26,18 @@ def test_screen(snap_compare, screen):
     assert picture(snap_compare, SCREENS[screen])
 
 
+SEARCHES = {"blank": [], "hits": [*"refund", "tab"], "conversation": [*"payouts", "enter"]}
+
+
+@pytest.mark.parametrize("state", SEARCHES)
+def test_search(snap_compare, state):
+    assert picture(snap_compare, [*"jjh", *SEARCHES[state]])
+
+
+def test_search_in_a_wide_light_window(snap_compare):
+    assert picture(snap_compare, "hrefund", WIDE, "coral-light")
+
+
 def test_no_agents(snap_compare):
     assert picture(snap_compare, agents=())
 

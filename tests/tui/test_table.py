@@ -17,11 +17,11 @@ async def test_selection_follows_its_agent_and_survives_its_exit():
         await person.publish(agents=AGENTS[::-1])
         assert person.selected == "billing"
         await person.publish(agents=AGENTS[:2])
-        assert person.selected == "reviewer"
+        assert person.selected == "spike"
         await person.publish(agents=())
         await person.publish()
         await person.press("j")
-        assert person.selected == "reviewer"
+        assert person.selected == "spike"
 
 
 @in_event_loop
@@ -94,11 +94,11 @@ async def test_mouse_selects_jumps_and_switches_views():
         assert (person.selected, person.controls.calls) == ("billing", [])
         await person.pilot.double_click(offset=(20, 4))
         await person.press()
-        assert person.controls.calls == [("jump", "reviewer")]
+        assert person.controls.calls == [("jump", "spike")]
         tabs = person.row("Last reply")
         await person.pilot.click(offset=(tabs.index("Context"), person.lines.index(tabs)))
         await person.press()
-        assert "Linked exactly: its process names the session" in person.sees
+        assert "two sessions in this folder fit" in person.sees
 
 
 @in_event_loop
@@ -119,6 +119,8 @@ async def test_a_small_window_shows_the_bottom_of_the_pane_and_scrolls_the_reply
     ("fleet", "phrases"),
     [
         ({"status": "loading", "agents": ()}, ["Looking for agents"]),
+        ({"status": "failed", "agents": (), "problem": "KeyError: 3"}, ["unexpected error", "KeyError: 3"]),
+        ({"status": "failed", "problem": "KeyError: 3"}, ["unexpected error", "stale", "KeyError: 3"]),
         ({"status": "no_tmux", "agents": (), "problem": "Not on PATH."}, ["Not on PATH.", "install tmux"]),
         ({"status": "no_server", "agents": ()}, ["No tmux server", "Run tmux"]),
         ({"status": "stalled", "agents": ()}, ["not answering", "coral-tui doctor"]),

@@ -31,6 +31,11 @@ def test_jump_hands_the_terminal_over_and_takes_it_back(home):
         pane.press(*"/sol", "Enter")  # all in one read
         pane.wait_for_text("1 of 1 agent")
         pane.wait_for_text("Filter sol")
+        pane.press(*"hpayouts", "Enter")  # before the screen is up, and before the answer
+        pane.wait_for_text("Conversation")
+        pane.press("Escape")
+        pane.wait_for_text("Find   payouts")
+        pane.press("Escape")
         pane.wait_for_text("q Quit")
         pane.press("q")
         pane.wait_for_text("ended after [('stop',)]")

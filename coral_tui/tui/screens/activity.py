@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from coral_tui.store.activity import Activity
 from coral_tui.supervisor.controls import Controls
-from coral_tui.supervisor.fleet import Fleet
+from coral_tui.supervisor.fleet import AgentView, Fleet
 from coral_tui.tui.background import in_background
 from coral_tui.tui.screens.dialog import Dialog, Page
 from coral_tui.tui.text import dotted, hint, line, paragraphs
@@ -90,5 +90,5 @@ def _entry(entry: Activity, width: int) -> list[Content]:
     return [stamp + first, *(more.pad_left(len(stamp)) for more in rest)]
 
 
-def build(controls: Controls, fleet: Fleet) -> ActivityScreen:
+def build(controls: Controls, fleet: Fleet, selected: AgentView | None) -> ActivityScreen:
     return ActivityScreen(controls, fleet.notices)

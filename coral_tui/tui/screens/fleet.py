@@ -59,7 +59,7 @@ class FleetScreen(Screen[None]):
         yield self._table
         yield Details()
         yield Steady(id="empty", classes="panel")
-        yield Footer(show_command_palette=False)
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
         self.show(self.fleet)
@@ -120,9 +120,11 @@ class FleetScreen(Screen[None]):
     def action_view(self, view: str) -> None:
         self.query_one(Details).open_view(view)
 
-    def action_open(self, name: str) -> None:
-        """Show the screen of the module `screens.<name>`, which offers `build(controls, fleet)`."""
-        self.app.push_screen(import_module(f"{__package__}.{name}").build(self._controls, self.fleet))
+    async def action_open(self, name: str) -> None:
+        """Show the screen of the module `screens.<name>`, which offers `build(controls, fleet, selected)`."""
+        module = import_module(f"{__package__}.{name}")
+        # Awaited, so that the keys right behind this one find the screen ready.
+        await self.app.push_screen(module.build(self._controls, self.fleet, self._table.selected))
 
     def action_reset(self) -> None:
         from coral_tui.tui.screens.confirm import confirm_reset

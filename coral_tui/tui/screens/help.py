@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from coral_tui.supervisor.controls import Controls
-from coral_tui.supervisor.fleet import Fleet
+from coral_tui.supervisor.fleet import AgentView, Fleet
 from coral_tui.tui import cells
 from coral_tui.tui.actions import ACTIONS, Scope, key_names
 from coral_tui.tui.screens.dialog import Dialog, Page
@@ -40,6 +40,7 @@ class HelpScreen(Dialog[None]):
             yield _section("States", states)
             yield _section("Moving about", _keys("table", "filter", "dialog"))
             yield _section("Figures", _FIGURES)
+            yield _section("Searching history", _keys("search", "query"))
 
 
 def _keys(*scopes: Scope) -> list[tuple[Content, str]]:
@@ -51,5 +52,5 @@ def _section(heading: str, rows: Iterable[tuple[Content, str]]) -> Static:
     return Static(Content("\n").join([Content.styled(heading, "bold"), *lines]))
 
 
-def build(controls: Controls, fleet: Fleet) -> HelpScreen:
+def build(controls: Controls, fleet: Fleet, selected: AgentView | None) -> HelpScreen:
     return HelpScreen("Help")

@@ -12,7 +12,7 @@ from textual.widgets import Label, Select, Static
 
 from coral_tui.settings import RESET_FIELDS, ResetSettings, Settings
 from coral_tui.supervisor.controls import Controls
-from coral_tui.supervisor.fleet import Fleet
+from coral_tui.supervisor.fleet import AgentView, Fleet
 from coral_tui.tui.actions import bindings
 from coral_tui.tui.background import in_background
 from coral_tui.tui.screens.dialog import Dialog
@@ -105,5 +105,5 @@ class SettingsScreen(Dialog[None]):
         (self.focus_next if direction > 0 else self.focus_previous)()
 
 
-def build(controls: Controls, fleet: Fleet) -> SettingsScreen:
+def build(controls: Controls, fleet: Fleet, selected: AgentView | None) -> SettingsScreen:
     return SettingsScreen(controls, [team.name for team in fleet.teams])

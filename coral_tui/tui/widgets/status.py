@@ -30,6 +30,11 @@ _EMPTY = {
         "$text-error",
         "Nothing is typed until it does. If this lasts, run `coral-tui doctor`.",
     ),
+    "failed": (
+        "× coral-tui hit an unexpected error",
+        "$text-error",
+        "It keeps trying. If this lasts, report it with the output of `coral-tui doctor`.",
+    ),
     "ready": (
         "○ No agents yet",
         "$text-success",
