@@ -10,14 +10,16 @@ from coral_tui.cli import agent
 from coral_tui.cli.agent_arguments import Parser, whole_number
 from coral_tui.errors import UsageError
 from coral_tui.history import output
-from coral_tui.history.caller import UnknownCallerError, find_caller
+from coral_tui.history.caller import UnknownCallerError
 from coral_tui.history.echoes import COMMAND
 from coral_tui.history.entries import Role
 from coral_tui.history.matching import Query
-from coral_tui.history.passage import read_passage
-from coral_tui.history.search import Search, search_transcripts
-from coral_tui.history.sources import Source, history_of, named_session
-from coral_tui.paths import data_folder
+from coral_tui.history.passage import Passage
+from coral_tui.history.reading import Reader, consult
+from coral_tui.history.scope import caller_or_person, everything, team_history
+from coral_tui.history.search import Results, Search
+from coral_tui.history.sources import history_of, named_session
+from coral_tui.paths import data_folder, settings_file
 from coral_tui.store.state import open_state
 from coral_tui.wording import counted
 
@@ -55,18 +57,20 @@ def _search(arguments: list[str]) -> str:
     options, words = parser.parse_with_words(arguments)
 
     search = Search(Query(words), options.roles, options.since)
-    sources = _sources(options.session)
-    hits = search_transcripts(search, sources, _warn_once)
-    shown = hits[options.offset :][: options.limit]
+
+    def ask(reader: Reader) -> tuple[output.Scope, Results]:
+        scope = _scope(reader, options.session, options.all)
+        return scope, reader.search(search, scope.sources, options.offset + options.limit)
+
+    scope, results = consult(data_folder(), settings_file(), _warn_once, ask)
+    shown = results.hits[options.offset :]
     if options.json:
-        return output.hits_as_json(shown, len(hits))
-    if not hits:
-        return output.no_match_as_text(search, sources, options.session)
+        return output.hits_as_json(shown, results)
+    if not results.total:
+        return output.no_match_as_text(search, scope)
     if not shown:
-        raise UsageError(f"--offset {options.offset} is past the end: {counted(len(hits), 'hit')} in all")
-    return output.hits_as_text(
-        search, shown[: output.MAX_HITS_SHOWN], options.offset, len(hits), options.session
-    )
+        raise UsageError(f"--offset {options.offset} is past the end: {counted(results.total, 'hit')} in all")
+    return output.hits_as_text(search, shown[: output.MAX_HITS_SHOWN], options.offset, results, scope)
 
 
 def _context(arguments: list[str]) -> str:
@@ -75,25 +79,42 @@ def _context(arguments: list[str]) -> str:
     parser.add_argument("--window", type=whole_number(0, 20), default=2, help="entries each side (default 2)")
     parser.add_argument("--page", type=whole_number(1), default=1, help="which part of a long entry")
     options = parser.parse_args(arguments)
-    passage = read_passage(options.n, options.window, _sources(options.session), _warn_once)
+
+    def ask(reader: Reader) -> Passage:
+        sources = _scope(reader, options.session, is_wide=True).sources
+        return reader.passage(options.n, options.window, sources)
+
+    passage = consult(data_folder(), settings_file(), _warn_once, ask)
     return output.passage_as_text(passage, options.page, options.session)
 
 
 def _parser(command: str, operand: str, description: str) -> Parser:
     parser = Parser(f"{COMMAND} {command}", operand, description)
     parser.add_argument("--session", metavar="ID", help="only this session; the start of its id will do")
+    parser.add_argument(
+        "--all", action="store_true", help="your team's history too; for a person, everything"
+    )
     return parser
 
 
-def _sources(session: str | None) -> list[Source]:
-    state = open_state(data_folder())
+def _scope(reader: Reader, session: str | None, is_wide: bool) -> output.Scope:
+    state, archive = open_state(data_folder()), reader.archive
     try:
-        own = history_of(find_caller(os.environ, state, time.time()), state, _warn_once)
+        caller = caller_or_person(os.environ, state, archive, time.time())
     except UnknownCallerError:
         if not session:
             raise
-        own = []
-    return named_session(session, own, os.environ) if session else own
+        caller = None
+    own = history_of(caller, state, archive, _warn_once) if caller else []
+    if session:
+        return output.Scope(named_session(session, own, os.environ, state, archive), "session", session)
+    if own and is_wide:
+        return output.Scope(team_history(own, state, archive, _warn_once), "team")
+    if own:
+        return output.Scope(own, "own")
+    if is_wide:
+        return output.Scope(everything(os.environ, state, archive), "everything")
+    raise UsageError("no agent's session was found for this shell: add --all, or name one with --session ID")
 
 
 def _roles(text: str) -> frozenset[Role]:

@@ -56,6 +56,12 @@ def build_parser() -> ArgumentParser:
     explain = command("explain", "say how captured screens are read", json=True)
     explain.add_argument("files", metavar="FILE", nargs="+", help="a file from `capture`")
 
+    index = command("index", "bring history up to date with every transcript on disk")
+    index.add_argument("--quiet", action="store_true", help="print only problems")
+
+    forget = command("forget", "erase a session from history, for good")
+    forget.add_argument("session", metavar="SESSION", help="its id, or the first 8 characters or more")
+
     command("doctor", "check tmux, the settings, the data folder and each agent")
     return parser
 

@@ -59,6 +59,14 @@ class Query:
         folded = fold(_composed(text))
         return all(word in folded for words in self._words for word in words)
 
+    def occurs_as_typed(self, text: str) -> bool:
+        """Whether the terms stand side by side, and the last is a whole word."""
+        text = _searched(text)
+        return any(
+            end == len(text) or _kind(text[end - 1]) != "letter" or _kind(text[end]) != "letter"
+            for _, end in _places(self._in_order, text, fold(text))
+        )
+
     def match(self, text: str) -> Match | None:
         text = _searched(text)
         folded = fold(text)

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
 from coral_tui.history.echoes import COMMAND, HEADING, NEXT
 from coral_tui.history.entries import Entry
 from coral_tui.history.passage import Passage
-from coral_tui.history.search import Hit, Search
+from coral_tui.history.search import Hit, Results, Search
 from coral_tui.history.sources import Source
 from coral_tui.redact import redact
 from coral_tui.wording import counted, one_line
@@ -18,7 +19,13 @@ _NEIGHBOUR_CHARACTERS = 600
 _ALL_NEIGHBOURS_CHARACTERS = 4000
 
 
-def hits_as_json(hits: Sequence[Hit], total: int) -> str:
+class Scope(msgspec.Struct, frozen=True):
+    sources: list[Source]
+    kind: Literal["own", "team", "everything", "session"]
+    session: str | None = None  # as it was typed
+
+
+def hits_as_json(hits: Sequence[Hit], results: Results) -> str:
     rows = [
         {
             "n": hit.number,
@@ -31,29 +38,38 @@ def hits_as_json(hits: Sequence[Hit], total: int) -> str:
             "in_context": hit.standing == "in context",
             "standing": hit.standing,
             "page": hit.page,
+            "project": hit.project or None,
         }
         for hit in hits
     ]
-    return msgspec.json.encode({"hits": rows, "total": total}).decode()
+    return msgspec.json.encode(
+        {"hits": rows, "total": results.total, "total_is_exact": results.is_total_exact}
+    ).decode()
 
 
-def hits_as_text(search: Search, hits: Sequence[Hit], offset: int, total: int, session: str | None) -> str:
-    last = offset + len(hits)
-    lines = [f"{HEADING} {offset + 1}-{last} of {counted(total, 'hit')} for {_terms(search)}, best first"]
+def hits_as_text(search: Search, hits: Sequence[Hit], offset: int, results: Results, scope: Scope) -> str:
+    last, total = offset + len(hits), results.total
+    count = ("" if results.is_total_exact else "at least ") + counted(total, "hit")
+    lines = [f"{HEADING} {offset + 1}-{last} of {count} for {_terms(search)}, best first"]
     for hit in hits:
         notes = [f"page {hit.page}"] if hit.page > 1 else []
-        if hit.standing != "in context":
+        if hit.source.relation == "other" and not scope.session:
+            notes.append(f"session {one_line(hit.source.transcript.session_id)}")
+        if hit.standing != "in context" and scope.kind != "everything":
             notes.append(f"not in your context: {hit.standing}")
         lines += [", ".join([_label(hit.number, hit), *notes]), f"  {hit.excerpt}"]
-    if last < total:
-        lines.append(f"For {total - last:,} more, search again with --offset {last}.")
+    if last < total or not results.is_total_exact:
+        more = f"{total - last:,} more" if results.is_total_exact else "more"
+        lines.append(f"For {more}, search again with --offset {last}.")
     page = f" --page {hits[0].page}" if hits[0].page > 1 else ""
-    return "\n".join([*lines, _next(f"context {hits[0].number}{page}", session)])
+    return "\n".join([*lines, _next(f"context {hits[0].number}{page}", scope.session)])
 
 
-def no_match_as_text(search: Search, sources: Sequence[Source], session: str | None) -> str:
-    sessions = len({source.transcript.session_id for source in sources})
-    searched = f"session {one_line(session)}" if session else f"your history ({counted(sessions, 'session')})"
+def no_match_as_text(search: Search, scope: Scope) -> str:
+    session = scope.session
+    sessions = counted(len({source.transcript.session_id for source in scope.sources}), "session")
+    whose = {"own": "your", "team": "your team's"}.get(scope.kind, "all")
+    searched = f"session {one_line(session)}" if session else f"{whose} history ({sessions})"
     terms = search.query.terms
     words = redact(" ".join(terms)).split()
     ways = [
@@ -62,10 +78,13 @@ def no_match_as_text(search: Search, sources: Sequence[Source], session: str | N
     filters = (("--roles", search.roles), ("--since", search.since is not None))
     ways += [f"no {option}" for option, is_given in filters if is_given]
     lines = [f"{HEADING} No match for {_terms(search)} in {searched}.", f"Try {', or '.join(ways)}."]
+    if scope.kind == "own":
+        lines.append("Add --all to search your team's history too.")
     if any(term.startswith("--") for term in terms):
         lines.append("A word that starts with -- and is not an option was searched for as text.")
     longest = max((word for word in words if word.isalnum()), key=len, default="WORD")
-    return "\n".join([*lines, _next(f"search {longest if len(ways + words) > 2 else 'WORD'}", session)])
+    wide = " --all" if scope.kind in ("team", "everything") else ""
+    return "\n".join([*lines, _next(f"search {longest if len(ways + words) > 2 else 'WORD'}{wide}", session)])
 
 
 def passage_as_text(passage: Passage, page: int, session: str | None) -> str:

@@ -1,13 +1,12 @@
-"""Reads one line of history with its neighbours, and cuts it into pages."""
+"""One line of history with its neighbours, cut into pages."""
 
-from collections import deque
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from coral_tui.errors import CoralError, UsageError
-from coral_tui.history.entries import Draft, Entry, Extractor
-from coral_tui.history.sources import Source, Warn
+from coral_tui.errors import UsageError
+from coral_tui.history.entries import Entry
+from coral_tui.history.sources import Source
 
 PAGE_CHARACTERS = 6000
 
@@ -38,37 +37,3 @@ class Passage(Struct, frozen=True):
 def page_at(entries: Sequence[Entry], entry: Entry, position: int) -> int:
     ahead = sum(len(other.text) for other in entries[: entries.index(entry)])
     return (ahead + position) // PAGE_CHARACTERS + 1
-
-
-def read_passage(number: int, window: int, sources: Sequence[Source], warn: Warn) -> Passage:
-    passages = [
-        passage
-        for source in sources
-        if (line := source.line_of(number)) and (passage := _around(source, line, window, warn))
-    ]
-    if not passages:
-        raise CoralError(
-            f"this history has no entry {number}: copy the number from a search, with its --session if any"
-        )
-    if len(passages) > 1:
-        choices = " or ".join(f"--session {passage.source.name}" for passage in passages)
-        raise CoralError(f"{number} names more than one entry: add {choices}")
-    return passages[0]
-
-
-def _around(source: Source, line: int, window: int, warn: Warn) -> Passage | None:
-    extractor = Extractor()
-    before: deque[list[Draft]] = deque(maxlen=window)
-    onward: list[list[Draft]] = []
-    for record in source.records(warn):
-        if drafts := extractor.drafts(record):
-            (before if record.line < line else onward).append(drafts)
-        if len(onward) > window:
-            break
-    if not onward or onward[0][0].record.line != line:
-        return None
-    return Passage(source, _entries(before), _entries(onward[:1]), _entries(onward[1:]))
-
-
-def _entries(lines: Sequence[list[Draft]]) -> list[Entry]:
-    return [draft.redacted() for drafts in lines for draft in drafts]

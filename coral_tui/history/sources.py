@@ -1,13 +1,16 @@
 """The files that make up an agent's history, and the numbers that name a place in them."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from coral_tui.errors import UsageError
+from coral_tui.store.agents import known_sessions
+from coral_tui.store.archive import Archive
 from coral_tui.store.database import Database, StoreError
 from coral_tui.store.sessions import sessions_before
 from harnesses import NAMES, transcript_files
@@ -34,6 +37,10 @@ class Source(Struct, frozen=True):
         session_id = self.transcript.session_id
         return f"{session_id}/{_side_name(self.side_file, self.transcript)}" if self.side_file else session_id
 
+    @property
+    def path(self) -> Path:
+        return self.side_file or self.transcript.path
+
     def number(self, line: int) -> int:
         return line * _TAGS + zlib.crc32(self.name.encode(errors="replace")) % _TAGS
 
@@ -43,45 +50,63 @@ class Source(Struct, frozen=True):
         return line if self.number(line) == number else None
 
     def records(self, warn: Warn) -> Iterator[Record]:
-        path = self.side_file or self.transcript.path
         try:
-            yield from read_records(path, transcript_files(self.transcript.harness).parser())
+            yield from read_records(self.path, transcript_files(self.transcript.harness).parser())
         except OSError as error:
             if self.relation != "current" or not isinstance(error, FileNotFoundError):
-                warn(f"cannot read {path}: {error.strerror}")
+                warn(f"cannot read {self.path}: {error.strerror}")
 
 
-def history_of(caller: Transcript, state: Database, warn: Warn) -> list[Source]:
+def history_of(caller: Transcript, state: Database, archive: Archive, warn: Warn) -> list[Source]:
     """The caller's session and all that it came from, nearest first."""
-    sessions, seen = [caller], {caller.session_id}
-    for session in sessions:  # grows as it goes
-        for earlier in _came_before(session, state, warn):
-            if earlier.session_id not in seen:
-                seen.add(earlier.session_id)
-                sessions.append(earlier)
     return [
         source
-        for session in sessions
-        for source in _files_of(session, "current" if session is caller else "earlier")
+        for session in lineage([caller], state, archive, warn)
+        for source in files_of(session, "current" if session is caller else "earlier", archive)
     ]
 
 
-def named_session(name: str, own: list[Source], environ: Environ) -> list[Source]:
+def lineage(latest: Iterable[Transcript], state: Database, archive: Archive, warn: Warn) -> list[Transcript]:
+    """These sessions and all that they came from, each once."""
+    sessions = list({session.session_id: session for session in latest}.values())
+    seen = {session.session_id for session in sessions}
+    for session in sessions:  # grows as it goes
+        for earlier in _came_before(session, state, archive, warn):
+            if earlier.session_id not in seen:
+                seen.add(earlier.session_id)
+                sessions.append(earlier)
+    return sessions
+
+
+def every_session(environ: Environ, state: Database, archive: Archive) -> list[Transcript]:
+    """Those on disk, known to a supervisor or in the archive, in the order of their ids."""
+    found = [session for name in NAMES for session in transcript_files(name).on_disk(environ)]
+    with suppress(StoreError):
+        found += known_sessions(state)
+    sessions: dict[str, Transcript] = {}
+    for session in (*found, *archive.transcripts()):
+        twin = sessions.setdefault(session.session_id, session)
+        if twin != session and _changed_at(session) > _changed_at(twin):  # it was moved or copied
+            sessions[session.session_id] = session
+    return [sessions[session_id] for session_id in sorted(sessions)]
+
+
+def named_session(
+    name: str, own: list[Source], environ: Environ, state: Database, archive: Archive
+) -> list[Source]:
     """The session whose id starts with `name`, the caller's own first. `ID/FILE` is one side file."""
     prefix, _, side_name = name.partition("/")
     sources = [source for source in own if source.transcript.session_id.startswith(prefix)]
     sessions = {source.transcript.session_id: source.transcript for source in sources} or {
         session.session_id: session
-        for harness in NAMES
-        for session in transcript_files(harness).on_disk(environ)
+        for session in every_session(environ, state, archive)
         if session.session_id.startswith(prefix)
     }
     if prefix not in sessions and len(sessions) > 1:
         raise UsageError(f"{len(sessions)} session ids start with {prefix!r}: give more of the id")
     if session := sessions.get(prefix) or next(iter(sessions.values()), None):
-        sources = [source for source in sources if source.transcript == session] or _files_of(
-            session, "other"
-        )
+        sources = [source for source in sources if source.transcript == session]
+        sources = sources or files_of(session, "other", archive)
     if side_name:
         sources = [source for source in sources if source.name.endswith(f"/{side_name}")]
     if not sources:
@@ -89,8 +114,27 @@ def named_session(name: str, own: list[Source], environ: Environ) -> list[Source
     return sources
 
 
-def _came_before(session: Transcript, state: Database, warn: Warn) -> Iterator[Transcript]:
-    if predecessor := transcript_files(session.harness).predecessor(session):
+def files_of(session: Transcript, relation: Relation, archive: Archive) -> list[Source]:
+    """The main file, then the side files that are on disk or in the archive."""
+    stored = archive.files_of(session.session_id)
+    main = stored.get(session.session_id)
+    if main and main.transcript != session and _changed_at(main.transcript) > _changed_at(session):
+        session = main.transcript
+    on_disk = [
+        Source(session, relation, path) for path in transcript_files(session.harness).side_files(session)
+    ]
+    sides = {
+        name: Source(session, relation, each.side_file) for name, each in stored.items() if each.side_file
+    }
+    sides |= {source.name: source for source in on_disk}
+    return [Source(session, relation), *(sides[name] for name in sorted(sides))]
+
+
+def _came_before(session: Transcript, state: Database, archive: Archive, warn: Warn) -> Iterator[Transcript]:
+    stored = archive.files_of(session.session_id).get(session.session_id)
+    if predecessor := (stored and stored.predecessor) or transcript_files(session.harness).predecessor(
+        session
+    ):
         yield predecessor
     try:
         yield from sessions_before(state, session.session_id)
@@ -98,9 +142,11 @@ def _came_before(session: Transcript, state: Database, warn: Warn) -> Iterator[T
         warn(f"sessions from before a clear may be missing: {error}")
 
 
-def _files_of(session: Transcript, relation: Relation) -> list[Source]:
-    side_files = transcript_files(session.harness).side_files(session)
-    return [Source(session, relation, side_file) for side_file in (None, *side_files)]
+def _changed_at(session: Transcript) -> int:
+    try:
+        return session.path.stat().st_mtime_ns
+    except OSError:
+        return -1
 
 
 def _side_name(side_file: Path, session: Transcript) -> str:

@@ -1,9 +1,10 @@
 """Which lines of a session its agent still has in context."""
 
+import zlib
 from collections.abc import Callable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from coral_tui.history.sources import Source
 from harnesses import events as ev
@@ -13,53 +14,68 @@ Standing = Literal[
 ]
 
 
-class _Step(Struct, gc=False):
-    line: int
-    parent: int  # its place in the list of steps
-    speaks: bool
-    kept_from_line: int | None  # for a compaction
+_KEY_BYTES = 6
+_LINE_BYTES = 4
 
 
-class Outline:
-    """The branches and compactions of one file, without its text."""
+class Outline(Struct):
+    """The branches and compactions of one file, without its text, packed so that it loads at once.
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._steps: list[_Step] = []
-        self._places: dict[str | None, int] = {"": -1}  # an empty parent starts over from the root
+    Each record is a step. Most follow the one before, and only the others are listed.
+    """
+
+    keys: bytearray = field(default_factory=bytearray)  # of each step's id
+    lines: bytearray = field(default_factory=bytearray)
+    speaks: bytearray = field(default_factory=bytearray)
+    turns: list[tuple[int, int, int]] = []  # a step, its parent, and the line that a compaction keeps from
 
     def add(self, record: ev.Record) -> None:
-        step = _Step(record.line, self._places.get(record.parent_id, len(self._steps) - 1), False, None)
+        step, speaks, kept_from_line = len(self.speaks), False, 0
         for event in record.events:
             if isinstance(event, ev.Said):
-                step.speaks |= event.role in ("user", "assistant")
+                speaks |= event.role in ("user", "assistant")
             elif isinstance(event, ev.Compacted):
-                kept = self._places.get(event.first_kept_id or None)
-                step.kept_from_line = record.line if kept is None else self._steps[kept].line
-        if record.id:
-            self._places[record.id] = len(self._steps)
-        self._steps.append(step)
+                kept = self._step_of(event.first_kept_id)
+                kept_from_line = record.line if kept is None else self._line_of(kept)
+        # An empty parent starts over from the root.
+        parent = -1 if record.parent_id == "" else self._step_of(record.parent_id)
+        parent = step - 1 if parent is None else parent
+        if kept_from_line or parent != step - 1:
+            self.turns.append((step, parent, kept_from_line))
+        self.keys += _key(record.id)
+        self.lines += record.line.to_bytes(_LINE_BYTES)
+        self.speaks.append(speaks)
 
-    def standings(self) -> Callable[[int], Standing]:
+    def standings(self, source: Source) -> Callable[[int], Standing]:
         """The standing of any line, as of the records added so far."""
-        if self._source.side_file:
+        if source.side_file:
             return lambda _: "subagent"
-        if self._source.relation != "current":
-            return lambda _: "earlier session" if self._source.relation == "earlier" else "other session"
-        abandoned: set[int] = set()
-        kept_from_line, at = 0, len(self._steps) - 1
-        while at >= 0:
-            step = self._steps[at]
-            kept_from_line = kept_from_line or step.kept_from_line or 0
-            passed_over = self._steps[step.parent + 1 : at]
-            # Parallel tool calls also fork the chain, and all of those stay in context.
-            if any(other.speaks for other in passed_over):
-                abandoned.update(other.line for other in passed_over)
-            at = step.parent
+        if source.relation != "current":
+            return lambda _: "earlier session" if source.relation == "earlier" else "other session"
+        abandoned: list[range] = []
+        kept_from_line, at = 0, len(self.speaks) - 1
+        for step, parent, kept in reversed(self.turns):
+            if step <= at:
+                kept_from_line, at = kept_from_line or kept, parent
+                # Parallel tool calls also fork the chain, and all of those stay in context.
+                if True in self.speaks[parent + 1 : step]:
+                    abandoned.append(range(self._line_of(parent + 1), self._line_of(step - 1) + 1))
 
         def standing(line: int) -> Standing:
-            if line in abandoned:
+            if any(line in lines for lines in abandoned):
                 return "abandoned branch"
             return "compacted" if line < kept_from_line else "in context"
 
         return standing
+
+    def _step_of(self, record_id: str | None) -> int | None:
+        at = self.keys.rfind(_key(record_id)) if record_id else -1
+        return at // _KEY_BYTES if at >= 0 and at % _KEY_BYTES == 0 else None
+
+    def _line_of(self, step: int) -> int:
+        return int.from_bytes(self.lines[step * _LINE_BYTES : (step + 1) * _LINE_BYTES])
+
+
+def _key(record_id: str) -> bytes:
+    encoded = record_id.encode(errors="replace")
+    return (zlib.crc32(encoded) << 16 | zlib.crc32(encoded[::-1]) & 0xFFFF).to_bytes(_KEY_BYTES)

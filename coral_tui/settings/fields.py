@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from coral_tui.settings import values
 
-Kind = Literal["switch", "choice", "tokens", "duration", "dollars"]
+Kind = Literal["switch", "choice", "tokens", "duration", "days", "dollars"]
 
 _MAX_VALUE_CHARACTERS = 100
 _DAY_SECONDS = 86400
@@ -28,6 +28,7 @@ _FORMATS: dict[Kind, _Format] = {
     "duration": _Format(
         values.read_seconds, values.show_seconds, 'a time {span}, in seconds or such as "30m"'
     ),
+    "days": _Format(values.read_days, str, "a whole number of days {span}"),
     "dollars": _Format(
         values.read_dollars, values.show_dollars, "dollars per million tokens, {span}, such as 2.5"
     ),
@@ -115,6 +116,10 @@ RESET_FIELDS = (
         span=(1, 30 * _DAY_SECONDS),
         unset="from the transcript",
     ),
+)
+
+KEEP_DAYS = Field(
+    "keep_days", "Keep history", "Days to keep a session after its last change.", "days", span=(1, 36_500)
 )
 
 

@@ -35,6 +35,11 @@ class PriceOverride(Struct, frozen=True):
     window_tokens: int | None = None
 
 
+class HistorySettings(Struct, frozen=True):
+    keep_days: int = 180
+    exclude: tuple[str, ...] = ()
+
+
 class Team(Struct, frozen=True):
     reset: dict[str, Any] = {}  # only the values that this team overrides
 
@@ -43,6 +48,7 @@ class Settings(Struct, frozen=True):
     reset: ResetSettings = ResetSettings()
     teams: dict[str, Team] = {}
     prices: dict[str, PriceOverride] = {}
+    history: HistorySettings = HistorySettings()
 
     def overrides(self, team: str) -> dict[str, Any]:
         return dict(self.teams[team].reset) if team in self.teams else {}

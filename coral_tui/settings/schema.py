@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from coral_tui.settings.fields import PRICE_FIELDS, RESET_FIELDS, Field
+from coral_tui.settings.fields import KEEP_DAYS, PRICE_FIELDS, RESET_FIELDS, Field
 from coral_tui.settings.model import SettingsError
 from coral_tui.wording import one_line
 
@@ -19,7 +19,7 @@ _SHOWN_CHARACTERS = 60
 class Table(Struct, frozen=True):
     """A table with fixed keys."""
 
-    entries: "dict[str, Field | Table | Named]"
+    entries: "dict[str, Field | Table | Named | Folders]"
     required: tuple[str, ...] = ()
     together: tuple[str, ...] = ()  # all of these or none
 
@@ -71,13 +71,27 @@ class Named(Struct, frozen=True):
         return {name: self.each.check(value, (*place, name)) for name, value in named.items()}
 
 
+class Folders:
+    def check(self, written: object, place: Place) -> list[object]:
+        folders = written if isinstance(written, list) else [written]
+        for folder in folders:
+            if not (isinstance(folder, str) and folder.startswith(("/", "~/")) and "\0" not in folder):
+                raise SettingsError(
+                    f'{dotted(place)} cannot hold {_quoted(folder)}. Use whole paths, such as ["~/private"].'
+                )
+        return folders
+
+
 RESET = Table({field.key: field for field in RESET_FIELDS})
 _PRICE = Table(
     {field.key: field for field in PRICE_FIELDS},
     required=("input", "output"),
     together=("long_above_tokens", "long_input", "long_output"),
 )
-FILE = Table({"reset": RESET, "teams": Named(Table({"reset": RESET})), "prices": Named(_PRICE)})
+_HISTORY = Table({"keep_days": KEEP_DAYS, "exclude": Folders()})
+FILE = Table(
+    {"reset": RESET, "teams": Named(Table({"reset": RESET})), "prices": Named(_PRICE), "history": _HISTORY}
+)
 
 
 def plain_key(written: str) -> str:

@@ -44,6 +44,11 @@ def read_tokens(text: str) -> int | None:
     return round(float(match[1]) * _TOKEN_UNITS[match[2]]) if match else None
 
 
+def read_days(text: str) -> int | None:
+    match = re.fullmatch(r"(\d{1,12})\s*(?:d|days?)?", _ungrouped(text))
+    return int(match[1]) if match else None
+
+
 def read_seconds(text: str) -> float | None:
     if re.fullmatch(_NUMBER, plain := _ungrouped(text)):
         return _whole_if_possible(float(plain))

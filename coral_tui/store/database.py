@@ -23,8 +23,8 @@ class Database:
     It keeps a rollback journal: Codex's sandbox cannot open a WAL database that nobody else has open.
     """
 
-    def __init__(self, path: Path, migrations: Migrations) -> None:
-        self.path, self._migrations = path, migrations
+    def __init__(self, path: Path, migrations: Migrations, busy_seconds: float = _BUSY_SECONDS) -> None:
+        self.path, self._migrations, self._busy_seconds = path, migrations, busy_seconds
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -54,13 +54,23 @@ class Database:
                     with self.writing() as connection:
                         yield connection
                     return
-            with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
-                self._migrate(connection)
+            with self.empty() as connection:
                 yield connection
+
+    @contextmanager
+    def empty(self) -> Iterator[sqlite3.Connection]:
+        """A stand-in with no rows, in memory."""
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+            self._migrate(connection)
+            yield connection
+
+    def vacuum(self) -> None:
+        with self._explained(), closing(self._connect("rw")) as connection:
+            connection.execute("VACUUM")
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         uri = f"{self.path.absolute().as_uri()}?mode={mode}"
-        return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+        return sqlite3.connect(uri, uri=True, timeout=self._busy_seconds, isolation_level=None)
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
