@@ -19,6 +19,7 @@ from coral_tui.store.locks import Lock, server_lock
 from coral_tui.store.state import open_state
 from coral_tui.supervisor.changes import FolderChanges
 from coral_tui.supervisor.fleet import Fleet
+from coral_tui.supervisor.indexing import BackgroundIndexer
 from coral_tui.supervisor.survey import DISARMED, Finding, Survey, named
 from coral_tui.tmux.server import NoServerError, TmuxError, TmuxMissingError, TmuxServer
 from coral_tui.tmux.sessions import set_armed, show_pane
@@ -48,6 +49,7 @@ class Supervisor:
         self._state = open_state(self._data_folder)
         self._stopping, self._wake = Event(), Event()
         self._executor = Executor(self._data_folder, self._stopping)
+        self._indexer = BackgroundIndexer(self._data_folder, self._settings_path, environ)
         self._findings: list[Finding] = []
         self._jobs: dict[str, tuple[Thread, float]] = {}
         self._job_problem: str | None = None
@@ -111,6 +113,7 @@ class Supervisor:
             for job, _ in self._jobs.values():
                 job.join(_STOP_SECONDS)
             self._step_down()
+            self._indexer.close()
             changes.close()
 
     def _round(self, survey: Survey, changes: FolderChanges) -> Fleet:
@@ -137,6 +140,7 @@ class Supervisor:
         try:
             if self._take_charge(survey.socket_path):
                 self._act(survey.socket_path)
+                self._indexer.tend([finding.transcript_offset for finding in self._findings])
         except CoralError as error:
             notices = notices or [f"Automatic resets are paused: {error}"]
         return Fleet(
@@ -145,7 +149,7 @@ class Supervisor:
             acting=self._lock is not None,
             agents=tuple(finding.view for finding in self._findings),
             teams=survey.teams(self._findings),
-            notices=(*notices, *filter(None, (self._job_problem, changes.notice))),
+            notices=(*notices, *filter(None, (self._job_problem, self._indexer.notice, changes.notice))),
         )
 
     def _take_charge(self, socket_path: str) -> bool:

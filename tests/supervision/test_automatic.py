@@ -8,6 +8,7 @@ import time
 import pytest
 from watchdog.observers.api import BaseObserver
 
+from coral_tui import paths
 from coral_tui.supervisor import survey
 from tests.demo.fake import FakeAgent
 from tests.product import person_at
@@ -192,3 +193,14 @@ def test_an_agent_started_later_appears_and_its_exit_shows(tmux, coral):
     supervisor.wait_for(agent.pane, state="idle", simulated=True)
     agent.cue("exit")
     supervisor.wait_for(agent.pane, state="exited")
+
+
+def test_the_supervisor_archives_history_by_itself(tmux, coral):
+    agent = FakeAgent(tmux, context_tokens=50_000)
+    agent.pane.enter("remember the heron")
+    wait_for(lambda: "heron" in agent.transcript.read_text() and agent.status == "idle")
+    coral.supervise()
+    wait_for((paths.data_folder() / "index.db").exists)
+    agent.transcript.unlink()
+    found = coral.run("history", "search", "heron", "--all", program="coral-agent")
+    assert "remember the heron" in found.stdout
