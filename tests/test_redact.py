@@ -4,7 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coral_tui.redact import MARK, is_sensitive_path, redact, redact_file_lines, redact_screen
+from coral_tui.redact import (
+    MARK,
+    is_sensitive_path,
+    names_sensitive_file,
+    redact,
+    redact_file_lines,
+    redact_screen,
+)
 from coral_tui.wording import printable
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -44,6 +51,26 @@ def test_keys_of_known_shapes(key, around):
         "PASSWORD=«$ecr3t!» SHELL=/bin/sh",
         "aws_secret_access_key = «/K7MDENGbPxRfiCY»",
         "the password is «hunter2»",
+        "postgres://app:«ab/Zq7Xv2»@db/shop",
+        f"https://«{RANDOM}»@host/shop.git",
+        f"https://host/blob?sv=2020&sig=«{RANDOM}%3D»&a=1",
+        "url=«postgres%3A%2F%2Fapp%3Aswordfish%40db»&a=1",
+        '{"url": "«postgres:\\/\\/app:swordfish@db»"}',
+        f"key=«-----BEGIN+PRIVATE+KEY-----%0A{RANDOM}%0A»",
+        f"client-key-data: «LS0tLS1CRUdJTi{RANDOM}»",
+        f'{{"auth": "«{RANDOM}»"}}',
+        "mysql -u root -p«swordfish» shop",
+        "docker login -u me -p «swordfish» registry",
+        "machine host login me password «swordfish»",
+        "- name: DB_PASSWORD\n  value: «swordfish»",
+        "password: |\n  «swordfish»",
+        "ENV API_TOKEN «a1b2c3d4e5»",
+        "API_KEY_PROD=«a1b2c3d4e5»",
+        f"GITHUB_PAT=«{RANDOM}»",
+        "     3→DB_PW=«swordfish»",
+        "define('DB_PASSWORD', '«a1b2c3d4e5»');",
+        "CREATE USER app IDENTIFIED BY '«swordfish»';",
+        "| password | «a1b2c3d4e5» |",
         "<password>«hunter2»</password>",
         f"{BEGIN}\n«{BODY}»\n{END}\nafter",
         f"{BEGIN}\n«{BODY}»\n[cut] after",
@@ -75,6 +102,9 @@ def test_secrets_known_by_their_place(template):
         "--- PASS: TestParse2 (0.00s)",
         'getpass("Password: ") or print("password:", f"password={x}")',
         "the password is wrong",
+        "TOKEN_FILE=a1b2c3d4e5 MAX_TOKENS=100000000 PASSWORD_REQUIRED=always",
+        "mkdir -p build && mysql -u root -p shop",
+        "https://registry:443/@scope/a https://host/?q=a%3Db",
         "http://localhost:8080/a@b git@host:shop.git",
         "task-management-service-deployment-2 sk-learn-is-a-library-for-python",
         f"if line == '{BEGIN}': return",
@@ -86,7 +116,24 @@ def test_ordinary_text_stays(text):
 
 @pytest.mark.parametrize(
     "unit",
-    ["token=", "token=a.b(", "://a:", "eyJ", "-eyJaaaaaaaa", "sk-", "curl ", "bearer ", BEGIN, END, "a/"],
+    [
+        "token=",
+        "token=a.b(",
+        "://a:",
+        "eyJ",
+        "-eyJaaaaaaaa",
+        "sk-",
+        "curl ",
+        "bearer ",
+        BEGIN,
+        END,
+        "a/",
+        "%3A",
+        "%3A ",
+        "://a?b&",
+        "login -a ",
+        "key, ",
+    ],
 )
 def test_repetitive_input_does_not_hide_a_key_or_hang(unit):
     text = unit * (300_000 // len(unit)) + f" {KEYS[0]}"
@@ -110,6 +157,34 @@ def test_sensitive_paths():
     sensitive = [".env", "/a/.env.local", "prod.env", "~/.ssh/id_ed25519", "a/tls.KEY", "/h/.aws/credentials"]
     ordinary = [".env.example", "id_rsa.pub", "env.py", ".env/lib/a.py", "process.env", "secrets.py", ""]
     assert [path for path in sensitive + ordinary if is_sensitive_path(path)] == sensitive
+
+
+@pytest.mark.parametrize(
+    ("command", "may_print"),
+    [
+        ("source .env && pytest -x tests/config_test.py", False),
+        ("set -a; . ./.env; set +a; npm test", False),
+        ("export $(cat .env | xargs) && make", False),
+        ("docker run --env-file .env shop", False),
+        ("cp .env.example .env && make", False),
+        ("ssh -i ~/.ssh/id_rsa host uptime", False),
+        ("source .env && echo $COLOUR", True),
+        ("source .env; printenv", True),
+        ("source .env && env | sort", True),
+        ("set -x; source .env", True),
+        ("source .env && cat .env", True),
+        ("docker compose --env-file .env config", True),
+        ("cp .env /tmp/a && cat /tmp/a", True),
+        ("grep . .env", True),
+        ("cat ../shop/./.en?", True),
+        ("cat ~/.aws/../.aws//credentials", True),
+        ("cd ~/.aws && cat credentials", True),
+        ("cat ~/.ssh/*", True),
+        ("git show HEAD:.env", True),
+    ],
+)
+def test_loading_a_sensitive_file_is_not_printing_it(command, may_print):
+    assert names_sensitive_file(command) == may_print
 
 
 @given(

@@ -1,22 +1,39 @@
 """Files that hold nothing but secrets, whose contents are withheld whole."""
 
+import posixpath
 import re
 from functools import lru_cache
 
 from coral_tui.redact.text import MARK
 
 _SENSITIVE = r"""(?x) (?:^|/) (?:
-      \.env(?:rc|[._*-][^/]*)? | [^/]+\.env
+      \.env(?:rc|[._*?~-][^/]*)? | \.en?[*?]+v? | [^/]+\.env(?:\.(?:local|bak|old|prod\w*))?
     | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars|my\.cnf|vault-token)
     | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]* | [^/]+\.(?:pem|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate)
     | \.?(?:credentials|secrets?)\.(?:json|ya?ml|toml) | (?:service[_-]account|client_secret)[^/]*\.json
     | \.aws/credentials | \.kube/config | \.docker/config\.json | gh/hosts\.yml | oauth_creds\.json
     | (?:\.codex|agent)/auth\.json | etc/shadow | proc/[^/]+/environ
+    | \.(?:ssh|aws)/(?:id_)?\* | \.aws/cred\w*\* | run/secrets/.+ | application_default_credentials\.json
+    | \.(?:cargo|gem)/credentials | credentials\.tfrc\.json | \.tfvars\.json | \.s3cfg
+    | kubeconfig(?:\.ya?ml)?
 ) $"""
 _CODE = ("process.", "import.meta.", "os.", "self.", "this.", "deno.")  # as in process.env
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # These take a file's name and show nothing of what it holds.
 _HARMLESS = r"\s*(?:ls|stat|test|\[|touch|chmod|chown|rm|wc|git (?:add|rm|status|check-ignore))\s"
+# These hand a file to a program, which has no cause to print it.
+_LOADED = r"""(?x)
+      (?:^|(?<=[;&|(\n'"])|(?<=then\ )) [ \t]{0,20}+ (?:source|\.) [ \t]++ [^\s;&|]++
+    | --env-file[=\ ][^\s;&|]++ | \bdotenv\ -[ef]\ [^\s;&|]++
+    | \b(?:export|env)\ \$\((?:cat|grep)\ [^()|\n]{1,200}+(?:\|\ ?xargs)?\)
+    | \b(?:ssh|scp|sftp)\ (?:[^;&|\n]{0,100}?\ )?-i\ [^\s;&|]++
+    | \bcp\ (?:-n\ )?[\w./-]{1,200}\.(?:example|sample|template|dist)\ [^\s;&|]++"""
+_SHOWS_VARIABLES = r"""(?x)
+      \b(?:echo|printf)\b[^;&\n]{0,500}?\$[{A-Za-z_] | <<
+    | \b(?:printenv|declare|typeset|envsubst|environ|getenv|ENV|xtrace|config|inspect)\b | process\.env
+    | (?<![\w./-])(?:env|set|export)(?:\ -[p0])?\ ?(?:$|[;&|>)\n'"])
+    | \b(?:set|bash|sh|zsh)\ -[a-z]{0,4}[xv]"""
+_INSIDE_SENSITIVE_FOLDER = r"\bcd \S{0,200}\.(?:aws|kube|ssh|docker)\b[^\n]{0,200}?\b(?:cat|head|tail|grep) "
 _EXCLUDED = r"""--exclude[= ]\S+|![^\s'"]+"""
 # How grep names a file: "path:text", and "path-12-text" for the lines around a match.
 _GREP_LINE = r"\n[ \t]{0,8}([\w./~@-]{4,300}?)(?::|-\d+-)([^\n]*)"
@@ -27,14 +44,21 @@ _FILE_HEADING = r"\n(?:diff --git \S+ (\S+)|==> (\S+) <==)(?=\n)"
 @lru_cache(maxsize=4096)
 def is_sensitive_path(path: str) -> bool:
     name = path.lower().replace("\\", "/")[-300:]
+    if "/." in name or "//" in name:
+        name = posixpath.normpath(name)
     return bool(re.search(_SENSITIVE, name)) and not name.endswith(_TEMPLATES) and not name.startswith(_CODE)
 
 
 def names_sensitive_file(command: str) -> bool:
     """Whether a shell command may print or write what a sensitive file holds."""
+    if "cd " in command and re.search(_INSIDE_SENSITIVE_FOLDER, command):
+        return True
     if not any(map(is_sensitive_path, _file_names(command))):
         return False
-    steps = re.split(r"&&|\|\||[;\n]", re.sub(_EXCLUDED, "", command))
+    rest = re.sub(_LOADED, "", command)
+    if rest != command and re.search(_SHOWS_VARIABLES, rest):
+        rest = command
+    steps = re.split(r"&&|\|\||[;\n]", re.sub(_EXCLUDED, "", rest))
     return any(
         any(map(is_sensitive_path, _file_names(step)))
         for step in steps
@@ -63,7 +87,7 @@ def _without_sensitive_line(line: re.Match[str]) -> str:
 
 def _file_names(command: str) -> set[str]:
     """The words that could be files. `row.key` is far more often code than a file, unless it has a folder."""
-    words = set(re.findall(r"[\w.*/~-]+", command))
+    words = set(re.findall(r"[\w.*?/~-]+", command))
     shows_files = re.search(r"\b(?:cat|head|tail|less|base64|openssl)\b", command)
     return {
         word

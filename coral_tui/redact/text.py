@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from coral_tui.redact.assignments import NAMES, assigned_secret
+from coral_tui.redact.assignments import assigned_secrets
 
 MARK = "[REDACTED]"
 
@@ -27,10 +27,19 @@ _KNOWN_KEY = r"""(?ax)
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b
       | AIza[\w-]{30,}
       | SG\.[\w-]{20,24}\.[\w-]{30,}
+      | (?:glsa_|dckr_pat_|sb_secret_|PMAK-|ATATT3|nvapi-|sntry[su]_)[\w-]{24,} | dp\.[sp]t\.[\w.-]{24,}
+      | dapi[a-f0-9]{32} | pul-[a-f0-9]{40} | (?<=1//)0[\w-]{40,} | (?<=\d{8}:)AA[\w-]{33}
+      | LS0tLS1CRUdJT[A-Za-z0-9+/=]{20,}  # a PEM file in base64
       | AGE-SECRET-KEY-1[A-Z0-9]{20,}
       | eyJ[\w-]{8,2000}+\.[\w-]{8,}+(?:\.[\w-]+){0,3}
     )"""
 _URL_PASSWORD = r"""://[^\s:/@"'<>]{0,200}+:(?![$%{<*]|\d{1,5}[/?#])([^\s/"'<>]{1,300})@[\w\[]"""
+_URL_PASSWORD_WITH_SLASH = r"://\w{1,64}+:(?!\d)([\w+=]{0,64}+/[\w+=/]{1,64}+)@\w"
+_URL_TOKEN = r"://((?=[\w-]{0,40}\d)[\w-]{24,200}+)@"
+_URL_SIGNATURE = (
+    r"""(?i)://[^\s"'?]{1,300}+\?(?:[^\s"'&]{0,2000}+&){0,20}?(?:sig|[\w-]{0,8}signature|key)="""
+    r"((?=[\w%+/=-]{0,40}\d)[\w%+/=-]{20,})"
+)
 _WEBHOOK = r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
 _BEARER = r"(?ai)bearer +((?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{12,})"
 _AUTHORIZATION = (
@@ -38,15 +47,24 @@ _AUTHORIZATION = (
     r"(?:(?:bearer|basic|token|bot|apikey) +(?!tokens?\b|auth)|(?=[\w+/=-]{0,40}\d)(?=[\w+/=-]{16}))"
     r"([\w.~+/=:-]{6,})"
 )
+_AUTH = r"""(?ai)auth(?:\\?": ?\\?"|=["']?)((?=[\w+/=:]{0,40}\d)[\w+/=:]{16,})"""
+_PASSWORD_OPTION = r"""(?x)
+    (?: mysql(?:dump|admin)?\ (?:[^\n|;&]{0,200}?\ )?-p | redis-cli\ (?:[^\n|;&]{0,200}?\ )?-a\x20
+    | sshpass\ -p\ ? | login\ (?:[^\n|;&]{0,200}?\ )?-p\x20 ) ["']?(?![$<{-])([^\s"']{4,})"""
+_SQL_PASSWORD = r"(?i)identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"
 _COOKIE = r"""(?ai)cookie[\\"']{0,3}: {0,2}[\\"']{0,3}[\w.-]{1,80}=([^\s"'][^\n"']{7,})"""
 _CURL_USER = r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}:(?![$<{])([^\s"']+)"""
+# With each literal, a character that its patterns need: one alone is found many times faster.
 _AFTER_LITERAL = (
-    (b"://", (_URL_PASSWORD, _WEBHOOK)),
-    (b"bearer ", (_BEARER,)),
-    (b"authorization", (_AUTHORIZATION,)),
-    (b"cookie", (_COOKIE,)),
-    (b"curl ", (_CURL_USER,)),
+    (b"://", "/", (_URL_PASSWORD, _URL_PASSWORD_WITH_SLASH, _URL_TOKEN, _URL_SIGNATURE, _WEBHOOK)),
+    (b"bearer ", "", (_BEARER,)),
+    (b"auth", "", (_AUTHORIZATION, _AUTH)),
+    (b"cookie", "=", (_COOKIE,)),
+    (b"curl ", "-", (_CURL_USER,)),
+    (b"identified ", "'", (_SQL_PASSWORD,)),
 )
+_PERCENT_ESCAPE = r"%(?:3[ADad]|0[Aa])"
+_ESCAPED_URL = r"\\/\\/"
 _KEY_FENCE = r"(BEGIN|END) (?:[A-Z0-9]{1,12} ){0,3}PRIVATE KEY(?: BLOCK)?"
 # Long lines of base64, past any headers, escapes and line numbers, and then perhaps a short one.
 _KEY_BODY = (
@@ -69,25 +87,51 @@ def redact(text: str) -> str:
 
 def secret_spans(text: str) -> list[Span]:
     """Where the secrets are, in order. Spans may overlap."""
+    spans = _plain_spans(text)
+    if "%" in text:
+        spans += _encoded_words(text, _PERCENT_ESCAPE)
+    if "\\" in text and "@" in text:
+        spans += _encoded_words(text, _ESCAPED_URL)
+    return sorted(spans)
+
+
+def _encoded_words(text: str, sign: str) -> Iterator[Span]:
+    """A word that hides a secret behind URL or JSON escapes goes whole."""
+    end = 0
+    while found := _pattern(sign).search(text, end):
+        before = text[max(end, found.start() - 100) : found.start()]
+        start = found.start() - _word_size(before[::-1], 0)
+        end = found.end() + _word_size(text, found.end())
+        from urllib.parse import unquote_plus
+
+        word = text[start:end]
+        if len(_plain_spans(unquote_plus(word.replace("\\/", "/")))) > len(_plain_spans(word)):
+            yield start, end
+
+
+def _word_size(text: str, start: int) -> int:
+    word = _pattern(r"""[^\s"'&=?<>]*""").match(text, start)
+    return word.end() - start if word else 0
+
+
+def _plain_spans(text: str) -> list[Span]:
     lowered = text.encode("ascii", "replace").lower()  # one byte a character, so positions carry over
     spans = _known_keys(text, lowered.translate(_RUN_MASK))
-    for name in NAMES:
-        at = lowered.find(name)
-        while at >= 0:
-            if span := assigned_secret(text, at, at + len(name)):
-                spans.append(span)
-            at = lowered.find(name, span[1] if span else at + 1)
-    for literal, patterns in _AFTER_LITERAL:
-        at = lowered.find(literal)
+    spans += assigned_secrets(text, lowered)
+    for literal, needed, patterns in _AFTER_LITERAL:
+        at = lowered.find(literal) if needed in text else -1
         while at >= 0:
             for pattern in patterns:
                 if found := _pattern(pattern).match(text, at):
                     spans.append(found.span(1))
                     at = found.end(1) - 1
             at = lowered.find(literal, at + 1)
-    if b"private key" in lowered:
+    if "V" in text and "PRIVATE KEY" in text:
         spans += _private_keys(text)
-    return sorted(spans)
+    for option in _pattern("-(?<= -)[pa]").finditer(text):
+        if found := _pattern(_PASSWORD_OPTION).search(text, max(0, option.start() - 120), option.end() + 200):
+            spans.append(found.span(1))
+    return spans
 
 
 def _known_keys(text: str, mask: bytes) -> list[Span]:
