@@ -14,7 +14,7 @@ PICTURES = {
     "small": ((80, 24), "coral-dark", "jjvv"),
     "reset": ((80, 24), "coral-dark", "jjr"),
     "activity": ((80, 24), "coral-dark", "l"),
-    "search": ((80, 24), "coral-dark", [*"jjhrefund retry", "tab"]),
+    "search": ((80, 24), "coral-dark", "jjhrefund retry"),
 }
 
 

@@ -10,7 +10,7 @@ from coral_tui.settings import load_settings, save_setting
 from coral_tui.store.activity import Activity
 from coral_tui.supervisor.fleet import AgentView, ContextPoint, Fleet, TeamView
 from coral_tui.tui.app import CoralApp
-from screenshots.past import SceneLibrary
+from screenshots.past import scene_library
 
 NOW = 1_790_000_000.0
 BANNER = "simulated agents"
@@ -134,7 +134,7 @@ class SceneControls:
         self.publish = None
         self._folder = tempfile.TemporaryDirectory()
         self.settings_file = Path(self._folder.name, "settings.toml")
-        self.library = SceneLibrary(Path(self._folder.name), NOW)
+        self.library = scene_library(Path(self._folder.name), NOW)
 
     def start(self, on_fleet):
         self.publish = on_fleet
@@ -176,7 +176,8 @@ async def settle(pilot, *keys):
     """Press each key once the work that came before it is on screen, with no cursor blinking."""
     for key in (*keys, None):
         await pilot.pause()
-        await pilot.app.workers.wait_for_complete()
+        while any(not worker.is_finished for worker in pilot.app.workers):  # one may start another
+            await pilot.app.workers.wait_for_complete()
         await pilot.pause()
         for field in pilot.app.screen.query("Input"):
             field.cursor_blink = False

@@ -60,7 +60,7 @@ def origin(hit: Hit, fleet: Fleet) -> Content:
 def standing(hit: Hit) -> Content:
     if hit.standing == "in context":
         return Content.styled("● in context", "$text-success")
-    # A search of everything does not say what each session has kept.
+    # No agent that we know of is in that session.
     return Content() if hit.standing == "other session" else Content.styled(f"○ {hit.standing}", MUTED)
 
 

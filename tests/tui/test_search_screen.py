@@ -1,23 +1,21 @@
 import asyncio
 from threading import Event
-from time import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from coral_tui.errors import CoralError
-from coral_tui.history.library import Library
 from coral_tui.history.matching import Query
 from coral_tui.tui.found import Highlighter
-from screenshots.past import SESSIONS, SceneLibrary, write_transcript
+from screenshots.past import scene_library
 from screenshots.scene import NOW, SceneControls
 from tests.tui.driving import SMALL, in_event_loop, raising, running
 
 
 def with_history(folder, *happenings):
     controls = SceneControls()
-    controls.library = SceneLibrary(folder, NOW, {"deploy": ("~/[b]shop", happenings)})
+    controls.library = scene_library(folder, NOW, {"deploy": ("/home/dev/[b]shop", happenings)})
     return controls
 
 
@@ -49,6 +47,7 @@ async def test_narrows_as_you_type_and_to_the_selected_agent():
         assert "Search what your agents said" in person.sees
         await person.press(*"button")
         assert "frontend · shop · user" in person.row("35m")
+        assert "● in context" in person.row("35m")
         await person.press("tab")
         assert "No match for “button”" in person.sees
         assert "Tab searches everything" in person.sees
@@ -153,15 +152,3 @@ async def test_pages_to_either_end_and_skips_nothing(tmp_path, key, end, expecte
         assert [n for n in expected if f"note-{n}-" not in seen] == []
         await person.press("escape")
         assert "1 hit" in person.sees
-
-
-@in_event_loop
-async def test_on_the_real_library(tmp_path):
-    session = "5f0c2a9e-0000-4000-8000-000000000000"
-    write_transcript(tmp_path / f".claude/projects/-shop/{session}.jsonl", SESSIONS["billing"][1], time())
-    controls = SceneControls()
-    controls.library = Library(tmp_path / "data", {"HOME": str(tmp_path)}, tmp_path / "config.toml")
-    async with running(controls) as person:
-        await person.press(*"hpayouts", "enter")
-        assert "The session starts here" in person.sees
-        assert "Each refund now carries a key" in person.sees

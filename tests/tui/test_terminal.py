@@ -34,7 +34,7 @@ def test_jump_hands_the_terminal_over_and_takes_it_back(home):
         pane.press(*"hpayouts", "Enter")  # before the screen is up, and before the answer
         pane.wait_for_text("Conversation")
         pane.press("Escape")
-        pane.wait_for_text("Find   payouts")
+        pane.wait_for_text("Search history")
         pane.press("Escape")
         pane.wait_for_text("q Quit")
         pane.press("q")

@@ -13,6 +13,7 @@ from textual.widgets import Input, Label, OptionList, Static
 
 from coral_tui.history.matching import MAX_QUERY_CHARACTERS, Query
 from coral_tui.history.search import Results
+from coral_tui.history.standing import Standing
 from coral_tui.supervisor.controls import Controls
 from coral_tui.supervisor.fleet import AgentView, Fleet
 from coral_tui.tui import found
@@ -151,6 +152,24 @@ class SearchScreen(Dialog[None]):
         self._draw_hits()
         if self._open_once_answered:
             self._open_hit()
+        if not question.session_id:
+            in_background(self, partial(self._standings, question, results), partial(self._mark, results))
+
+    def _standings(self, question: Question, results: Results) -> dict[tuple[str, int], Standing]:
+        """In a thread. Only a search of an agent's own history tells what it still has in context."""
+        live = {agent.session_id for agent in self._fleet.agents}
+        standings: dict[tuple[str, int], Standing] = {}
+        for session_id in {hit.source.transcript.session_id for hit in results.hits} & live:
+            if question is self._asked:
+                own = self._controls.history().search(question.text, session_id, _SHOWN_HITS)
+                standings |= {(hit.source.name, hit.line): hit.standing for hit in own.hits}
+        return standings
+
+    def _mark(self, results: Results, standings: dict[tuple[str, int], Standing]) -> None:
+        if standings and self._answer and self._answer[1] is results:
+            for hit in results.hits:
+                hit.standing = standings.get((hit.source.name, hit.line), hit.standing)
+            self._draw_hits()
 
     def _fail(self, question: Question, sentence: str) -> None:
         if question is self._asked:
