@@ -94,7 +94,7 @@ class Reader:
         return stored if stored and stored.status == "kept" else None
 
     def _project(self, source: Source) -> str:
-        main = Source(source.transcript, source.relation)
+        main = Source(source.transcript, source.relation, until=source.until)
         described = self._tails.get(main) or self._stored(main)
         return described.project if described else ""
 
@@ -158,10 +158,12 @@ class Reader:
                 last = at
             if len(onward) > window:
                 break
-        entries = _entries(onward[:1])
+        entries, after = (
+            [e for e in _entries(part) if e.time <= source.until] for part in (onward[:1], onward[1:])
+        )
         if not entries or entries[0].line != line:
             return None
-        return Passage(source, _entries(before), entries, _entries(onward[1:]))
+        return Passage(source, _entries(before), entries, after)
 
     def _archived_near(
         self, source: Source, line: int, window: int

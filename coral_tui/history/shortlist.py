@@ -45,7 +45,7 @@ class Shortlist:
     def offer(self, source: Source, line: Line, kind: int | None = None) -> None:
         kind = kind_of(line) if kind is None else kind
         search, time = self._search, line[0].time
-        if time < self.exact[kind].floor:
+        if time < self.exact[kind].floor or time > source.until:
             return
         texts = [entry.text for entry in line if search.admits(entry.role, time)]
         is_exact = any(map(search.query.occurs_as_typed, texts))

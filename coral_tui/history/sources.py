@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from coral_tui.errors import UsageError
 from coral_tui.store.agents import known_sessions
@@ -30,6 +31,7 @@ class Source(Struct, frozen=True):
     transcript: Transcript
     relation: Relation  # of its session to the caller
     side_file: Path | None = None
+    until: float = inf  # what it said later is no part of a fork's history
 
     @property
     def name(self) -> str:
@@ -59,9 +61,17 @@ class Source(Struct, frozen=True):
 
 def history_of(caller: Transcript, state: Database, archive: Archive, warn: Warn) -> list[Source]:
     """The caller's session and all that it came from, nearest first."""
+    sessions = lineage([caller], state, archive, warn)
+    ends: dict[str, float] = {}
+    for session in sessions:
+        files = transcript_files(session.harness)
+        if (forked_at := files.forked_at(session)) and (parent := files.predecessor(session)):
+            end = min(forked_at, ends.get(session.session_id, inf))
+            ends[parent.session_id] = max(end, ends.get(parent.session_id, end))
+    ends.pop(caller.session_id, None)  # it went back to the parent
     return [
-        source
-        for session in lineage([caller], state, archive, warn)
+        structs.replace(source, until=ends.get(session.session_id, inf))
+        for session in sessions
         for source in files_of(session, "current" if session is caller else "earlier", archive)
     ]
 
