@@ -43,15 +43,15 @@ def measure(tool: Tool, corpus: Corpus, path: str, repeats: int, scale: int = 1)
     with sandbox({**tool.variables, "PATH": path}) as box:
         projects = box.home / ".claude" / "projects"
         corpus.install(projects, scale)
-        version = re.findall(r"\d+\.\d+\.\d+", box.output(tool.version.split()))[0]
-        first = box.cost(tool.index.split())
+        version = re.findall(r"\d+\.\d+\.\d+", box.output(tool.version_command.split()))[0]
+        first = box.cost(tool.index_command.split())
         stored_bytes = disk_bytes(box.home) - disk_bytes(projects)
-        again = box.cost(tool.index.split())
+        again = box.cost(tool.index_command.split())
         search_seconds = {scope: time_searches(box, tool, scope, corpus, repeats) for scope in tool.searches}
         found = count_found(box, tool, corpus)
         for folder in projects.iterdir():
             shutil.rmtree(folder)
-        box.cost(tool.index.split())
+        box.cost(tool.index_command.split())
         kept = count_found(box, tool, corpus)
     return Result(f"{tool.name} {version}", first, again, stored_bytes, search_seconds, found, kept)
 

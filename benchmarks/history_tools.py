@@ -8,8 +8,8 @@ WORD = "WORD"  # in a search command, stands for the query
 class Tool(NamedTuple):
     name: str
     variables: dict[str, str]
-    version: str
-    index: str
+    version_command: str
+    index_command: str
     searches: dict[str, str]  # by what is searched; each prints ten hits as JSON
 
 
