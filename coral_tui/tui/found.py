@@ -53,7 +53,8 @@ def origin(hit: Hit, fleet: Fleet) -> Content:
     """The agent that is in this session now, or else its harness, and the project."""
     session_id = hit.source.transcript.session_id
     name = next((agent.name for agent in fleet.agents if agent.session_id == session_id), hit.harness)
-    parts = line(name, "bold"), line(PurePath(hit.project).name)
+    project = PurePath(hit.project).name
+    parts = line(name, "bold"), line("" if project == name else project)
     return dotted(*(part.truncate(20, ellipsis=True) for part in parts))
 
 
