@@ -5,8 +5,9 @@ from functools import cache
 from typing import Literal
 
 # Each search starts from a name's rarest letter. What comes next rules out most code at once.
-_FOLLOWED = rb"""(?=s?(?:[_=:>,*"'\]\\]|value|string|[ \t]{1,40}+[=:|]| [^\s(){}]{3}| is))"""
-_TOKEN_OR_KEY = rb"k(?:ey|(?<=tok)en)" + _FOLLOWED
+_TOKEN_OR_KEY = rb"""(?x) k(?:ey|(?<=tok)en)
+    (?= s?(?:_\w{1,26}+)?= | _?(?:value|string|base) | [\\"'\]*]{0,4}+ [ \t]{0,40}+ [=:>|]
+      | ["'], | "?,?\s{1,40}+"?value | \ is | (?:(?<=[-_]key)|(?<=[-_]token))\x20 )"""
 _PASSWORD_OR_PAT = rb"p(?:ass|wd|(?<=_p)(?:w|at)(?==))"
 _OTHER_NAMES = (b"secret", b"_credential")
 

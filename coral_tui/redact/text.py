@@ -54,11 +54,11 @@ _PASSWORD_OPTION = r"""(?x)
 _SQL_PASSWORD = r"(?i)identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"
 _COOKIE = r"""(?ai)cookie[\\"']{0,3}: {0,2}[\\"']{0,3}[\w.-]{1,80}=([^\s"'][^\n"']{7,})"""
 _CURL_USER = r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}:(?![$<{])([^\s"']+)"""
-# With each literal, a character that its patterns need: one alone is found many times faster.
-_AFTER_LITERAL = (
+# With each sign, a character that its patterns need: one alone is found many times faster.
+_AFTER_SIGN = (
     (b"://", "/", (_URL_PASSWORD, _URL_PASSWORD_WITH_SLASH, _URL_TOKEN, _URL_SIGNATURE, _WEBHOOK)),
     (b"bearer ", "", (_BEARER,)),
-    (b"auth", "", (_AUTHORIZATION, _AUTH)),
+    (rb'auth(?:or|\\?"|=)', "", (_AUTHORIZATION, _AUTH)),
     (b"cookie", "=", (_COOKIE,)),
     (b"curl ", "-", (_CURL_USER,)),
     (b"identified ", "'", (_SQL_PASSWORD,)),
@@ -118,14 +118,13 @@ def _plain_spans(text: str) -> list[Span]:
     lowered = text.encode("ascii", "replace").lower()  # one byte a character, so positions carry over
     spans = _known_keys(text, lowered.translate(_RUN_MASK))
     spans += assigned_secrets(text, lowered)
-    for literal, needed, patterns in _AFTER_LITERAL:
-        at = lowered.find(literal) if needed in text else -1
-        while at >= 0:
-            for pattern in patterns:
-                if found := _pattern(pattern).match(text, at):
+    for sign, needed, patterns in _AFTER_SIGN:
+        done = 0
+        for place in _pattern(sign).finditer(lowered) if needed in text else ():
+            for pattern in patterns if place.start() >= done else ():
+                if found := _pattern(pattern).match(text, place.start()):
                     spans.append(found.span(1))
-                    at = found.end(1) - 1
-            at = lowered.find(literal, at + 1)
+                    done = found.end(1)
     if "V" in text and "PRIVATE KEY" in text:
         spans += _private_keys(text)
     for option in _pattern("-(?<= -)[pa]").finditer(text):
