@@ -36,7 +36,8 @@ _SHOWS_VARIABLES = r"""(?x)
 _INSIDE_SENSITIVE_FOLDER = r"\bcd \S{0,200}\.(?:aws|kube|ssh|docker)\b[^\n]{0,200}?\b(?:cat|head|tail|grep) "
 _EXCLUDED = r"""--exclude[= ]\S+|![^\s'"]+"""
 # How grep names a file: "path:text", and "path-12-text" for the lines around a match.
-_GREP_LINE = r"\n[ \t]{0,8}([\w./~@-]{4,300}?)(?::|-\d+-)([^\n]*)"
+_GREP_PATH = r"\n[ \t]{0,8}+((?:[\w./~@]{1,300}+|-(?!\d+-)){1,40}+)(?::|-\d+-)"
+_GREP_LINE = _GREP_PATH + r"([^\n]*)"
 # How git diff, head and tail name the file that follows.
 _FILE_HEADING = r"\n(?:diff --git \S+ (\S+)|==> (\S+) <==)(?=\n)"
 
@@ -68,7 +69,9 @@ def names_sensitive_file(command: str) -> bool:
 
 def redact_file_lines(output: str) -> str:
     """Withholds sensitive files from the output of a command that covers many, such as `grep -r`."""
-    text = re.sub(_GREP_LINE, _without_sensitive_line, f"\n{output}")
+    text = f"\n{output}"
+    if any(map(is_sensitive_path, set(re.findall(_GREP_PATH, text)))):
+        text = re.sub(_GREP_LINE, _without_sensitive_line, text)
     if "\ndiff --git " in text or "\n==> " in text:
         headings = list(re.finditer(_FILE_HEADING, text))
         starts = [heading.start() for heading in headings] + [len(text)]

@@ -2,9 +2,12 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from coral_tui.paths import data_folder
 from tests.rig.model.replies import shell
@@ -49,6 +52,25 @@ def clear(agent):
 def index(rig):
     result = rig.run("coral-tui", "index")
     assert result.returncode == 0, result.stderr
+
+
+def contents(path):
+    """A file's bytes, and whatever a database holds compressed."""
+    yield (raw := path.read_bytes())
+    if raw.startswith(b"SQLite format"):
+        with closing(sqlite3.connect(path)) as database:
+            tables = database.execute(
+                "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE TABLE%'"
+            ).fetchall()
+            cells = [
+                cell
+                for (name,) in tables
+                for row in database.execute(f'SELECT * FROM "{name}"')
+                for cell in row
+            ]
+        for cell in cells:
+            if isinstance(cell, bytes) and cell.startswith(zstandard.FRAME_HEADER):
+                yield zstandard.decompress(cell)
 
 
 def recalls_across_a_clear_and_a_compaction(rig, agent, neighbour):
@@ -121,5 +143,6 @@ def test_secrets_are_in_no_output_and_no_file_of_ours(rig, agent):
         assert not search(agent, "striped")
         index(rig)
     files = [Path(folder, name) for folder, _, names in os.walk(data_folder()) for name in names]
-    assert files
-    assert not [path for path in files if b"zebra" in path.read_bytes().lower()]
+    stored = b"".join(content for path in files for content in contents(path)).lower()
+    assert b"the heron has" in stored
+    assert b"zebra" not in stored
