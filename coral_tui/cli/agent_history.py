@@ -35,6 +35,7 @@ _warn_once = cache(agent.warn)
 
 
 def run(arguments: list[str]) -> str:
+    _warn_once.cache_clear()
     match arguments:
         case ["search", *rest]:
             return _search(rest)

@@ -6,6 +6,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from math import inf
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,21 +15,20 @@ from msgspec.structs import replace
 from coral_tui.errors import CoralError
 from coral_tui.history.blocks import Packer, Unpacker
 from coral_tui.history.retention import sift
-from coral_tui.history.sources import Source, Warn, every_session, files_of, lineage
+from coral_tui.history.sources import Source, Warn, every_session, files_of, lineage, origin
 from coral_tui.history.tail import Tail, stamp_of
 from coral_tui.history.tokens import Tokenizer
 from coral_tui.settings import load_settings
 from coral_tui.store.agents import known_sessions
 from coral_tui.store.archive import Archive, Stamp, StoredFile, open_archive, save
-from coral_tui.store.database import Database, StoreError
+from coral_tui.store.database import StoreError
 from coral_tui.store.locks import Lock
 from coral_tui.store.state import open_state
 from coral_tui.store.word_index import WordIndex
-from harnesses import transcript_files
 from harnesses.files import Environ
 
 _COMMIT_CHARACTERS = 4_000_000
-_COMMIT_BLOCKS = 250
+_RESULT_DUE_SECONDS = 3600
 _LOCK_POLL_SECONDS = 0.05
 
 Report = Callable[[str, int, int], None]  # the stage, how much of it is done, and its size
@@ -105,13 +105,34 @@ class Indexer:
         done, total = 0, sum(stamp[0] for _, _, stamp in changed)
         for source, stored, stamp in changed:
             try:
-                for offset in _archive_file(
-                    source, stored, stamp, Tail(source, stored, archive, self._warn), self._database, update
-                ):
+                for offset in self._archive_file(source, stored, stamp, archive, update):
                     self._report("Archiving", done + offset, total)
             except OSError as error:
                 self._warn(f"cannot read {source.path}: {error.strerror}")
             done += stamp[0]
+
+    def _archive_file(
+        self, source: Source, stored: StoredFile, stamp: Stamp, archive: Archive, update: Update
+    ) -> Iterator[int]:
+        """Yields the offset reached at each commit."""
+        session = source.transcript
+        stored.transcript, stored.side_file, stored.status = session, source.side_file, "kept"
+        if not source.side_file:
+            stored.predecessor, stored.forked_at = origin(session, archive)
+        tail = Tail(source, stored, archive, self._warn)
+        start, is_done = replace(tail.progress.cursor), False
+        while not is_done:
+            packer, is_done = _pack(tail)
+            stored.stamp = stamp if is_done else (-1, stamp[1])
+            if is_done and tail.has_waiting_text and time.time() - stamp[1] / 1e9 < _RESULT_DUE_SECONDS:
+                last_offset, tail = tail.settled_offset, Tail(source, stored, archive, self._warn)
+                packer, stored.stamp = _pack(tail, last_offset)[0], (-1, stamp[1])
+            stored.project = tail.project
+            save(self._database, stored, tail.saved(), packer.finish())
+            yield tail.progress.cursor.offset
+        update.files_read += 1
+        update.bytes_read += max(0, tail.progress.cursor.offset - start.offset)
+        update.unreadable_lines += max(0, tail.progress.cursor.unreadable_lines - start.unreadable_lines)
 
     def _drop_void_index(self, archive: Archive) -> None:
         try:
@@ -135,37 +156,22 @@ class Indexer:
             tokens = tokenizer.tokens(entry.text for line in unpacker.lines(block) for entry in line)
             batch.append((block, tokens))
             batch_bytes += len(tokens or b"")
-            if done == len(ids) or len(batch) == _COMMIT_BLOCKS or batch_bytes > _COMMIT_CHARACTERS:
+            if done == len(ids) or batch_bytes > _COMMIT_CHARACTERS:
                 self._index.add(generation, batch)
                 batch, batch_bytes = [], 0
                 self._report("Indexing", done, len(ids))
         self._index.seal()
 
 
-def _archive_file(
-    source: Source, stored: StoredFile, stamp: Stamp, tail: Tail, database: Database, update: Update
-) -> Iterator[int]:
-    """Yields the offset reached at each commit."""
-    session, start = source.transcript, replace(tail.progress.cursor)
-    stored.transcript, stored.side_file, stored.status = session, source.side_file, "kept"
-    if not source.side_file and not stored.predecessor:
-        stored.predecessor = transcript_files(session.harness).predecessor(session)
-    is_at_end = False
-    while not is_at_end:
-        packer = Packer()
-        with closing(tail.lines()) as lines:
-            for drafts in lines:
-                packer.add([draft.redacted() for draft in drafts])
-                if packer.characters > _COMMIT_CHARACTERS:
-                    break
-            else:
-                is_at_end = True
-        stored.project, stored.stamp = tail.project, stamp if is_at_end else (-1, stamp[1])
-        save(database, stored, tail.saved(), packer.finish())
-        yield tail.progress.cursor.offset
-    update.files_read += 1
-    update.bytes_read += max(0, tail.progress.cursor.offset - start.offset)
-    update.unreadable_lines += max(0, tail.progress.cursor.unreadable_lines - start.unreadable_lines)
+def _pack(tail: Tail, last_offset: float = inf) -> tuple[Packer, bool]:
+    """One commit's worth of lines, and whether that is all of them."""
+    packer = Packer()
+    with closing(tail.lines(last_offset)) as lines:
+        for drafts in lines:
+            packer.add([draft.redacted() for draft in drafts])
+            if packer.characters > _COMMIT_CHARACTERS * (4 if tail.has_waiting_text else 1):
+                return packer, False
+    return packer, True
 
 
 def _main() -> None:

@@ -51,6 +51,7 @@ class Query:
         if not self.terms:
             raise UsageError("give at least one word to search for")
         self._words = [fold(term).split() for term in self.terms]
+        self.longest_word = max((word for words in self._words for word in words), key=len, default="")
         self._patterns = [_pattern(words) for words in self._words]
         self._in_order = _pattern([word for words in self._words for word in words])
 

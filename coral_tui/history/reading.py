@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from coral_tui.errors import CoralError
-from coral_tui.history.blocks import KINDS, Unpacker, role_bits
+from coral_tui.history.blocks import KINDS, Unpacker, kind_of, role_bits
 from coral_tui.history.entries import Draft, Entry
 from coral_tui.history.exclusion import Exclusion
 from coral_tui.history.passage import Passage
@@ -54,7 +54,8 @@ class Reader:
         for source in sources:
             for drafts in self._new_lines(source):
                 if any(search.may_hit(draft) for draft in drafts):
-                    shortlist.offer(source, [draft.redacted() for draft in drafts])
+                    line = [draft.redacted() for draft in drafts]
+                    shortlist.offer(source, [line], kind_of(line))
         self._offer_archived(search, sources, shortlist)
         results = shortlist.results()
         hits = results.hits[:wanted]
@@ -132,8 +133,7 @@ class Reader:
                 or block.last_line > read_from.get(block.file, block.last_line)
             ):
                 continue
-            for line in reversed(self._unpacker.lines(block.id)):
-                shortlist.offer(files[block.file], line, block.kind)
+            shortlist.offer(files[block.file], reversed(self._unpacker.lines(block.id)), block.kind)
 
     def _candidates(self, search: Search, files: list[int]) -> tuple[set[int] | None, set[int] | None]:
         """The blocks that may hold a hit, and those that may hold an exact one. None is all of them."""

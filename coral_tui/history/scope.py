@@ -1,5 +1,9 @@
 """Whose history a command reads."""
 
+from math import inf
+
+from msgspec.structs import replace
+
 from coral_tui.history.caller import UnknownCallerError, find_caller
 from coral_tui.history.sources import Source, Warn, every_session, files_of, lineage
 from coral_tui.history.tail import stamp_of
@@ -31,11 +35,15 @@ def team_history(own: list[Source], state: Database, archive: Archive, warn: War
     """The caller's own history, then its teammates'."""
     own_ids = {source.transcript.session_id for source in own}
     try:
-        team = lineage(teammate_sessions(state, own[0].transcript.session_id), state, archive, warn)
+        held = teammate_sessions(state, own[0].transcript.session_id)
     except StoreError as error:
         warn(f"your team's sessions may be missing: {error}")
         return own
-    others = [session for session in team if session.session_id not in own_ids]
+    others = [session for session in lineage(held, state, archive, warn) if session.session_id not in own_ids]
+    held_ids = {session.session_id for session in held}
+    own = [
+        replace(source, until=inf) if source.transcript.session_id in held_ids else source for source in own
+    ]
     return [*own, *(source for session in others for source in files_of(session, "other", archive))]
 
 

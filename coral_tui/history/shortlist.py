@@ -6,12 +6,12 @@ This depends on the hits alone, so it comes out the same from transcripts, archi
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import heappush, heappushpop
 from math import ceil, inf
 
 from coral_tui.history import ranking
-from coral_tui.history.blocks import KINDS, Line, kind_of
+from coral_tui.history.blocks import KINDS, Line
 from coral_tui.history.search import Hit, Results, Search, best_hit
 from coral_tui.history.sources import Source
 
@@ -42,17 +42,20 @@ class Shortlist:
         self._hits: dict[object, tuple[list[_Lane], list[Hit]]] = {}
         self._prune_at = _SPARE_HITS
 
-    def offer(self, source: Source, line: Line, kind: int | None = None) -> None:
-        kind = kind_of(line) if kind is None else kind
-        search, time = self._search, line[0].time
-        if time < self.exact[kind].floor or time > source.until:
-            return
-        texts = [entry.text for entry in line if search.admits(entry.role, time)]
-        is_exact = any(map(search.query.occurs_as_typed, texts))
-        if not is_exact and (time < self.any[kind].floor or not any(map(search.query.may_match, texts))):
-            return
-        if hit := best_hit(search, source, line):
-            self._add(hit, [self.any[kind], self.exact[kind]] if is_exact else [self.any[kind]])
+    def offer(self, source: Source, lines: Iterable[Line], kind: int) -> None:
+        """Newest first is quickest."""
+        search, query = self._search, self._search.query
+        any_lane, exact_lane, longest_word = self.any[kind], self.exact[kind], query.longest_word
+        for line in lines:
+            time, text = line[0].time, line[0].text
+            if not exact_lane.floor <= time <= source.until:
+                continue
+            if len(line) == 1 and text.isascii() and longest_word not in text.lower():  # most lines, quickly
+                continue
+            texts = [entry.text for entry in line if search.admits(entry.role, time)]
+            is_exact = any(map(query.occurs_as_typed, texts))
+            if (is_exact or time >= any_lane.floor) and (hit := best_hit(search, source, line)):
+                self._add(hit, [any_lane, exact_lane] if is_exact else [any_lane])
 
     def results(self) -> Results:
         self._prune()

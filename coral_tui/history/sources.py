@@ -64,8 +64,8 @@ def history_of(caller: Transcript, state: Database, archive: Archive, warn: Warn
     sessions = lineage([caller], state, archive, warn)
     ends: dict[str, float] = {}
     for session in sessions:
-        files = transcript_files(session.harness)
-        if (forked_at := files.forked_at(session)) and (parent := files.predecessor(session)):
+        parent, forked_at = origin(session, archive)
+        if parent and forked_at:
             end = min(forked_at, ends.get(session.session_id, inf))
             ends[parent.session_id] = max(end, ends.get(parent.session_id, end))
     ends.pop(caller.session_id, None)  # it went back to the parent
@@ -115,7 +115,7 @@ def named_session(
     if prefix not in sessions and len(sessions) > 1:
         raise UsageError(f"{len(sessions)} session ids start with {prefix!r}: give more of the id")
     if session := sessions.get(prefix) or next(iter(sessions.values()), None):
-        sources = [source for source in sources if source.transcript == session]
+        sources = [structs.replace(source, until=inf) for source in sources if source.transcript == session]
         sources = sources or files_of(session, "other", archive)
     if side_name:
         sources = [source for source in sources if source.name.endswith(f"/{side_name}")]
@@ -140,11 +140,17 @@ def files_of(session: Transcript, relation: Relation, archive: Archive) -> list[
     return [Source(session, relation), *(sides[name] for name in sorted(sides))]
 
 
-def _came_before(session: Transcript, state: Database, archive: Archive, warn: Warn) -> Iterator[Transcript]:
+def origin(session: Transcript, archive: Archive) -> tuple[Transcript | None, float | None]:
+    """The session that its files say it came from and, for a fork, when."""
     stored = archive.files_of(session.session_id).get(session.session_id)
-    if predecessor := (stored and stored.predecessor) or transcript_files(session.harness).predecessor(
-        session
-    ):
+    if stored and stored.predecessor:
+        return stored.predecessor, stored.forked_at
+    files = transcript_files(session.harness)
+    return files.predecessor(session), files.forked_at(session)
+
+
+def _came_before(session: Transcript, state: Database, archive: Archive, warn: Warn) -> Iterator[Transcript]:
+    if predecessor := origin(session, archive)[0]:
         yield predecessor
     try:
         yield from sessions_before(state, session.session_id)

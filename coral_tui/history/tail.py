@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing, suppress
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,19 @@ class Tail:
         except (zstandard.ZstdError, ValueError):
             self._start_over()
         self.archived_line = self.progress.last_line
+        self.settled_offset = 0  # the furthest point read so far at which no text was waiting
 
-    def lines(self) -> Generator[list[Draft], None, None]:
+    @property
+    def has_waiting_text(self) -> bool:
+        """Output that waits for its call's result is not saved, so progress should not be saved past it."""
+        return bool(self.progress.extractor._kept)
+
+    def lines(self, last_offset: float = inf) -> Generator[list[Draft], None, None]:
         """Each further line that holds text. Close it before `saved`. Raises OSError."""
         parser, progress = self._resumed_parser(), self.progress
+        self.settled_offset = progress.cursor.offset
+        if self.settled_offset >= last_offset:
+            return
         with closing(read_records(self.source.path, parser, progress.cursor)) as records:  # type: ignore[type-var]
             for record in records:
                 record.line += progress.shift
@@ -66,8 +76,12 @@ class Tail:
                 progress.outline.add(record)
                 if not self.project:
                     self.project = _project_in(record)
+                if not self.has_waiting_text:
+                    self.settled_offset = progress.cursor.offset
                 if is_new:
                     yield drafts
+                if progress.cursor.offset >= last_offset:
+                    return
 
     def saved(self) -> bytes:
         if self._parser:

@@ -34,7 +34,8 @@ _MIGRATIONS = [
             changed_ns INTEGER NOT NULL,
             status TEXT NOT NULL,
             predecessor_id BLOB,
-            predecessor_path BLOB
+            predecessor_path BLOB,
+            forked_at REAL
         )""",
         "CREATE INDEX files_by_session ON files (session_id)",
         "CREATE TABLE progress (file INTEGER PRIMARY KEY, body BLOB NOT NULL)",
@@ -60,6 +61,7 @@ class StoredFile(Struct, gc=False):
     stamp: Stamp = (-1, 0)  # the size is -1 until the file has been read to its end
     status: Status = "kept"
     predecessor: Transcript | None = None
+    forked_at: float | None = None
     id: int = 0
 
 
@@ -182,18 +184,36 @@ def _save_file(db: sqlite3.Connection, stored: StoredFile) -> None:
         stored.id or None,
         os.fsencode(stored.name),
         session.harness,
-        *map(os.fsencode, (session.session_id, session.path)),
+        *_id_and_path(session),
         stored.side_file and os.fsencode(stored.side_file),
         stored.project,
         *stored.stamp,
         stored.status,
-        *(map(os.fsencode, (earlier.session_id, earlier.path)) if earlier else (None, None)),
+        *(_id_and_path(earlier) if earlier else (None, None)),
+        stored.forked_at,
     )
     stored.id = db.execute(f"REPLACE INTO files VALUES ({', '.join('?' * len(row))})", row).lastrowid or 0
 
 
+def _id_and_path(session: Transcript) -> tuple[bytes, bytes]:
+    return os.fsencode(session.session_id), os.fsencode(session.path)
+
+
 def _stored_file(row: tuple[Any, ...]) -> StoredFile:
-    key, name, harness, session_id, path, side_file, project, size, changed_ns, status, *earlier = row
+    (
+        key,
+        name,
+        harness,
+        session_id,
+        path,
+        side_file,
+        project,
+        size,
+        changed_ns,
+        status,
+        *earlier,
+        forked_at,
+    ) = row
 
     def transcript(session_id: bytes, path: bytes) -> Transcript:
         return Transcript(harness, os.fsdecode(session_id), Path(os.fsdecode(path)))
@@ -206,5 +226,6 @@ def _stored_file(row: tuple[Any, ...]) -> StoredFile:
         (size, changed_ns),
         status,
         transcript(*earlier) if earlier[0] else None,
+        forked_at,
         key,
     )

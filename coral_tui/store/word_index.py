@@ -1,6 +1,6 @@
 """`index.db`: which blocks of the archive hold a word. It keeps no text, and can always be rebuilt."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ _MIGRATIONS = [
     [
         """CREATE VIRTUAL TABLE words
             USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)""",
+        "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 8)",  # fewer merges
         "CREATE TABLE coverage (generation TEXT NOT NULL, last_block INTEGER NOT NULL)",
         "CREATE TABLE unlisted (block INTEGER PRIMARY KEY)",  # too many words: any search may need it
     ],
@@ -52,7 +53,7 @@ class WordIndex:
 
             return matching("*"), matching(""), row[0]
 
-    def add(self, generation: str, blocks: Iterable[tuple[int, bytes | None]]) -> None:
+    def add(self, generation: str, blocks: Sequence[tuple[int, bytes | None]]) -> None:
         """Each block's id, rising, with its words between spaces."""
         with self._database.writing() as db:
             for block, tokens in blocks:
@@ -60,10 +61,8 @@ class WordIndex:
                     db.execute("INSERT INTO unlisted VALUES (?)", (block,))
                 else:
                     db.execute("INSERT INTO words (rowid, tokens) VALUES (?, ?)", (block, tokens))
-                db.execute(
-                    "REPLACE INTO coverage (rowid, generation, last_block) VALUES (1, ?, ?)",
-                    (generation, block),
-                )
+            last = (generation, blocks[-1][0])
+            db.execute("REPLACE INTO coverage (rowid, generation, last_block) VALUES (1, ?, ?)", last)
 
     def check(self) -> None:
         """Raises StoreError for a damaged file. One that is as `seal` left it is not read again."""
@@ -78,6 +77,7 @@ class WordIndex:
 
     def seal(self) -> None:
         if self._database.path.exists():
+            self._seal.touch(mode=0o600)
             self._seal.write_bytes(self._stamp())
 
     def set_aside(self) -> Path:

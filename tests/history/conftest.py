@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from coral_tui.cli.agent import main
+from coral_tui.cli.main import main as tui_main
 from coral_tui.paths import data_folder
 from coral_tui.store.state import open_state
 from tests.history.sessions import Antigravity, Claude, Codex, Pi
@@ -61,3 +62,16 @@ def claude(home, shell):
 @pytest.fixture
 def state():
     return open_state(data_folder())
+
+
+@pytest.fixture
+def tui(capsys):
+    """Runs a `coral-tui` command in this process."""
+
+    def run(*arguments, code=0):
+        exit_code = tui_main(arguments)
+        printed = capsys.readouterr()
+        assert exit_code == code, printed.err
+        return printed
+
+    return run
