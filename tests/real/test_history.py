@@ -96,8 +96,9 @@ def test_recall_across_two_compactions(rig, agent):
     assert standings(agent, "heron 7431") == ["compacted"]
     index(rig)
     assert standings(agent, "heron 7431") == ["compacted"]
-    said = agent.say("The ibis is new.", shell("coral-agent history search ibis"))
-    assert "The ibis is new." in said.tool_results[-1]
+    # A turn apart: the stand-in can answer before Claude Code has written the prompt down.
+    agent.say("The ibis is new.", "Noted.")
+    assert [hit["excerpt"] for hit in search(agent, "ibis")] == ["The ibis is new."]
 
 
 def test_recall_across_a_clear_and_a_compaction(rig, agent):
