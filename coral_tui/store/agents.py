@@ -13,12 +13,21 @@ class Member(Struct, frozen=True):
     key: str
     name: str
     team: str
-    team_key: str  # differs between two tmux sessions that merely had the same name
+    team_id: int  # differs between two tmux sessions that merely had the same name
+    place: str = ""  # its server, pane, harness and folder: an agent restarted there takes over the name
+    joined_at: float = 0  # when an agent of this name joined this team
+    snoozed_until: float | None = None
 
 
 def record_member(state: Database, member: Member) -> None:
     with state.writing() as db:
-        db.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?)", structs.astuple(member))
+        db.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?)", structs.astuple(member))
+
+
+def all_members(state: Database) -> list[Member]:
+    """Living or not, the most recently recorded last."""
+    with state.reading() as db:
+        return [Member(*row) for row in db.execute("SELECT * FROM agents ORDER BY rowid")]
 
 
 def member_holding(state: Database, session_id: str) -> Member | None:
@@ -40,8 +49,8 @@ def teammate_sessions(state: Database, session_id: str) -> list[Transcript]:
     with state.reading() as db:
         rows = db.execute(
             "SELECT DISTINCT harness, session_id, path FROM sessions JOIN agents ON key = agent"
-            " WHERE team_key = ?",
-            (member.team_key,),
+            " WHERE team_id = ?",
+            (member.team_id,),
         )
         return [Transcript(harness, held, Path(path)) for harness, held, path in rows]
 

@@ -6,13 +6,21 @@ from coral_tui.store.database import Database
 
 _MIGRATIONS = [
     [
+        """CREATE TABLE teams (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL,
+            tmux_session TEXT UNIQUE
+        )""",
         """CREATE TABLE agents (
             key TEXT PRIMARY KEY,
             name TEXT NOT NULL,
             team TEXT NOT NULL,
-            team_key TEXT NOT NULL
+            team_id INTEGER NOT NULL,
+            place TEXT NOT NULL,
+            joined_at REAL NOT NULL,
+            snoozed_until REAL
         )""",
-        "CREATE INDEX agents_by_team ON agents (team_key)",
+        "CREATE INDEX agents_by_team ON agents (team_id)",
         """CREATE TABLE sessions (
             agent TEXT NOT NULL,
             harness TEXT NOT NULL,

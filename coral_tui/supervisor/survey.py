@@ -164,7 +164,7 @@ class Survey:
         for finding in findings:
             view, pane = finding.view, finding.pane
             members.add(
-                Member(view.key, view.name, view.team, f"{pane.pid}@{pane.start_time}{pane.session_id}")
+                Member(view.key, view.name, view.team, int(pane.session_id[1:]))
             )
         with suppress(CoralError):  # the journal reports a broken store
             for member in members - self._members:

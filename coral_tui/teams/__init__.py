@@ -1,0 +1,1 @@
+"""Teams, their board and their tasks."""
