@@ -6,11 +6,10 @@ from coral_tui.store.database import Database
 
 _MIGRATIONS = [
     [
-        """CREATE TABLE teams (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            name TEXT NOT NULL,
-            tmux_session TEXT UNIQUE
-        )""",
+        "CREATE TABLE teams (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL)",
+        "CREATE TABLE tmux_sessions (key TEXT PRIMARY KEY, team_id INTEGER NOT NULL)",
+        "CREATE TABLE wakes (team_id INTEGER NOT NULL, name TEXT NOT NULL, message_id INTEGER, time REAL)",
+        "CREATE INDEX wakes_by_agent ON wakes (team_id, name)",
         """CREATE TABLE agents (
             key TEXT PRIMARY KEY,
             name TEXT NOT NULL,
