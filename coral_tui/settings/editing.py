@@ -1,19 +1,21 @@
-"""Changing one value in the settings file, and leaving the rest as the user wrote it."""
+"""Changing values in the settings file, and leaving the rest as the user wrote it."""
 
 import fcntl
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from coral_tui.settings.model import SettingsError
-from coral_tui.settings.reading import parse_settings, read_text
-from coral_tui.settings.schema import RESET, Place, plain_key
+from msgspec import structs
 
-_TEAM_NAME_DEPTH = 1
+from coral_tui.settings.model import Settings, SettingsError
+from coral_tui.settings.names import check_agent_name
+from coral_tui.settings.reading import MAX_FILE_BYTES, parse_settings, read_text
+from coral_tui.settings.schema import AGENT, RESET, TEAM, Place, dotted, plain_key
+
+_Changes = dict[Place, object]  # None removes the key
 
 
 def save_setting(path: Path, team: str | None, key: str, text: str | None) -> None:
@@ -21,49 +23,69 @@ def save_setting(path: Path, team: str | None, key: str, text: str | None) -> No
     place = ("reset",) if team is None else ("teams", team, "reset")
     key = plain_key(key)
     value = None if text is None else RESET.check({key: text}, place)[key]
+    _save(path, lambda _: {(*place, key): value})
+
+
+def save_rules(path: Path, team: str, text: str) -> None:
+    """Set a team's rules, word for word. Blank text removes them."""
+    TEAM.check({"rules": text}, ("teams", team))
+    _save(path, lambda _: {("teams", team, "rules"): text if text.strip() else None})
+
+
+def save_agent(
+    path: Path,
+    old_name: str,
+    new_name: str,
+    *,
+    team: str | None = None,
+    orchestrator: bool | None = None,
+    exclude: bool | None = None,
+) -> None:
+    """Change an agent's settings; None keeps one. A rename replaces whatever `new_name` had."""
+    if new_name != old_name:
+        new_name = check_agent_name(new_name)
+    given = {"team": team, "orchestrator": orchestrator, "exclude": exclude}
+    checked = AGENT.check({k: value for k, value in given.items() if value is not None}, ("agents", new_name))
+
+    def changes(settings: Settings) -> _Changes:
+        wanted = structs.asdict(settings.for_agent(old_name)) | checked
+        moved: _Changes = {("agents", new_name, key): value or None for key, value in wanted.items()}
+        return moved | {("agents", old_name, key): None for key in wanted if old_name != new_name}
+
+    _save(path, changes, renamed_agent=(old_name, new_name))
+
+
+def _save(
+    path: Path, plan: Callable[[Settings], _Changes], renamed_agent: tuple[str, str] | None = None
+) -> None:
+    from coral_tui.settings.document import Document  # Slow to import, and most runs only read.
+
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _locked(target.parent):
             before = read_text(path)
-            parse_settings(before, path)
-            after = _edited(before, place, key, value)
+            changes = plan(parse_settings(before, path))
+            document = Document(before)
+            if renamed_agent:
+                document.rename_agent(*renamed_agent)
+            for place, value in changes.items():
+                document.put(place, value)
+            after = document.text
             if after == before:
                 return
+            if len(after.encode()) > MAX_FILE_BYTES:
+                raise SettingsError(f"Cannot save {path}: it would be over 1 MB.")
             try:
                 parse_settings(after, path)
             except SettingsError:
+                table = dotted(next(iter(changes))[:-1])
                 raise SettingsError(
-                    f"{path} is laid out in a way that cannot be edited here. Set {key} by hand."
+                    f"{path} is laid out in a way that cannot be edited here. Change [{table}] by hand."
                 ) from None
             _replace(target, after)
     except OSError as error:
         raise SettingsError(f"Cannot save {path}: {error.strerror}.") from None
-
-
-def _edited(text: str, place: Place, key: str, value: object) -> str:
-    import tomlkit  # Slow to import, and most runs only read.
-    from tomlkit.items import InlineTable
-
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
-    table: Any = document
-    for depth, name in enumerate(place):
-        written = name if depth == _TEAM_NAME_DEPTH else _as_written(table, name)
-        if written not in table:
-            if value is None:
-                return text
-            inline = isinstance(table, InlineTable)
-            table[written] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(place) - 1)
-        table = table[written]
-    if value is None:
-        table.pop(_as_written(table, key), None)
-    else:
-        table[_as_written(table, key)] = value
-    return tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
-
-
-def _as_written(table: MutableMapping[str, Any], key: str) -> str:
-    return next((written for written in table if plain_key(written) == key), key)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ class _Format(Struct, frozen=True):
 
 _FORMATS: dict[Kind, _Format] = {
     "switch": _Format(values.read_switch, values.show_switch, "true or false"),
-    "choice": _Format(str, str, "{choices}"),
+    "choice": _Format(values.read_choice, str, "{choices}"),
     "tokens": _Format(
         values.read_tokens, values.show_tokens, 'a number of tokens {span}, such as 225000 or "225k"'
     ),
@@ -81,12 +81,21 @@ RESET_FIELDS = (
         ("size",),
     ),
     Field(
+        "trigger",
+        "Trigger",
+        "What calls for a reset. large: a large context. task: a finished task. both: either one.",
+        "choice",
+        ("large", "task", "both"),
+    ),
+    Field(
         "mode",
         "Mode",
-        "How to reset. compact: the harness's own command. auto: the best mode that the agent supports.",
+        "How to reset. compact: the harness's own command. next-task: clear, then give the next task. "
+        "handoff: clear, then give back the agent's own note. auto: the best mode that the agent supports.",
         "choice",
-        ("auto", "compact"),
+        ("auto", "compact", "next-task", "handoff"),
     ),
+    Field("include_orchestrator", "Orchestrator too", "Reset the team's orchestrator as well.", "switch"),
     Field(
         "limit_tokens",
         "Context limit",
@@ -117,6 +126,17 @@ RESET_FIELDS = (
         unset="from the transcript",
     ),
 )
+
+AGENT_SWITCHES = (
+    Field("orchestrator", "Orchestrator", "This agent hands out the team's tasks.", "switch"),
+    Field("exclude", "Excluded", "Never reset this agent automatically.", "switch"),
+)
+
+NOTICE_SWITCHES = (
+    Field("bell", "Bell", "Ring the bell of each terminal attached to tmux.", "switch"),
+    Field("tmux", "tmux message", "Show a message in tmux's status line.", "switch"),
+)
+NOTICE_EVENTS = ("needs_input", "finished", "limited", "reset_failed")
 
 KEEP_DAYS = Field(
     "keep_days", "Keep history", "Days to keep a session after its last change.", "days", span=(1, 36_500)

@@ -14,7 +14,9 @@ class SettingsError(CoralError):
 class ResetSettings(Struct, frozen=True):
     auto: bool = False
     policy: str = "size"
+    trigger: str = "large"
     mode: str = "auto"
+    include_orchestrator: bool = True
     limit_tokens: int = 225_000
     quiet_seconds: float = 60
     cooldown_seconds: float = 1800
@@ -42,6 +44,20 @@ class HistorySettings(Struct, frozen=True):
 
 class Team(Struct, frozen=True):
     reset: dict[str, Any] = {}  # only the values that this team overrides
+    rules: str = ""
+
+
+class AgentSettings(Struct, frozen=True):
+    team: str = ""  # empty for the team of its tmux session
+    orchestrator: bool = False
+    exclude: bool = False
+
+
+class NoticeSettings(Struct, frozen=True):
+    bell: bool = True
+    tmux: bool = True
+    command: str | None = None
+    on: tuple[str, ...] = ("needs_input", "limited", "reset_failed")
 
 
 class Settings(Struct, frozen=True):
@@ -49,6 +65,14 @@ class Settings(Struct, frozen=True):
     teams: dict[str, Team] = {}
     prices: dict[str, PriceOverride] = {}
     history: HistorySettings = HistorySettings()
+    agents: dict[str, AgentSettings] = {}
+    notices: NoticeSettings = NoticeSettings()
+
+    def rules_of(self, team: str) -> str:
+        return self.teams[team].rules if team in self.teams else ""
+
+    def for_agent(self, name: str) -> AgentSettings:
+        return self.agents.get(name, AgentSettings())
 
     def overrides(self, team: str) -> dict[str, Any]:
         return dict(self.teams[team].reset) if team in self.teams else {}

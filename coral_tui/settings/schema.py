@@ -7,19 +7,28 @@ from typing import Any
 
 from msgspec import Struct
 
-from coral_tui.settings.fields import KEEP_DAYS, PRICE_FIELDS, RESET_FIELDS, Field
+from coral_tui.settings.fields import (
+    AGENT_SWITCHES,
+    KEEP_DAYS,
+    NOTICE_EVENTS,
+    NOTICE_SWITCHES,
+    PRICE_FIELDS,
+    RESET_FIELDS,
+    Field,
+)
 from coral_tui.settings.model import SettingsError
 from coral_tui.wording import one_line
 
 Place = tuple[str, ...]  # the keys that lead to a table or a value
 
+MAX_RULES_CHARACTERS = 20_000
 _SHOWN_CHARACTERS = 60
 
 
 class Table(Struct, frozen=True):
     """A table with fixed keys."""
 
-    entries: "dict[str, Field | Table | Named | Folders]"
+    entries: "dict[str, Field | Table | Named | Folders | Text | Events]"
     required: tuple[str, ...] = ()
     together: tuple[str, ...] = ()  # all of these or none
 
@@ -82,6 +91,34 @@ class Folders:
         return folders
 
 
+class Text(Struct, frozen=True):
+    max_characters: int
+    is_name: bool = False  # otherwise it is kept word for word
+
+    def check(self, written: object, place: Place) -> str:
+        if self.is_name and type(written) is int:  # tmux numbers the sessions that have no name.
+            written = str(written)
+        if not isinstance(written, str):
+            raise SettingsError(f"{dotted(place)} cannot be {_quoted(written)}. Use text in quotes.")
+        if len(written) > self.max_characters:
+            raise SettingsError(f"{dotted(place)} is over {self.max_characters:,} characters. Shorten it.")
+        if odd := re.search(r"[\x00-\x1f\ud800-\udfff]" if self.is_name else r"[\x00\ud800-\udfff]", written):
+            raise SettingsError(f"{dotted(place)} cannot hold U+{ord(odd[0]):04X}. Remove it.")
+        return written.strip() if self.is_name else written
+
+
+class Events:
+    def check(self, written: object, place: Place) -> list[str]:
+        listed = written if isinstance(written, list) else str(written).split(",")
+        events = [plain_key(text) for text in map(str, listed) if text.strip()]
+        for event in events:
+            if event not in NOTICE_EVENTS:
+                raise SettingsError(
+                    f"{dotted(place)} cannot hold {_quoted(event)}. Use any of: {', '.join(NOTICE_EVENTS)}."
+                )
+        return events
+
+
 RESET = Table({field.key: field for field in RESET_FIELDS})
 _PRICE = Table(
     {field.key: field for field in PRICE_FIELDS},
@@ -89,8 +126,18 @@ _PRICE = Table(
     together=("long_above_tokens", "long_input", "long_output"),
 )
 _HISTORY = Table({"keep_days": KEEP_DAYS, "exclude": Folders()})
+TEAM = Table({"reset": RESET, "rules": Text(MAX_RULES_CHARACTERS)})
+AGENT = Table({"team": Text(200, is_name=True), **{field.key: field for field in AGENT_SWITCHES}})
+_NOTICES = Table({**{field.key: field for field in NOTICE_SWITCHES}, "command": Text(5000), "on": Events()})
 FILE = Table(
-    {"reset": RESET, "teams": Named(Table({"reset": RESET})), "prices": Named(_PRICE), "history": _HISTORY}
+    {
+        "reset": RESET,
+        "teams": Named(TEAM),
+        "agents": Named(AGENT),
+        "prices": Named(_PRICE),
+        "history": _HISTORY,
+        "notices": _NOTICES,
+    }
 )
 
 

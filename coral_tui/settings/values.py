@@ -38,6 +38,10 @@ def read_switch(text: str) -> bool | None:
     return _SWITCH.get(text)
 
 
+def read_choice(text: str) -> str:
+    return re.sub(r"[\s_-]+", "-", text)
+
+
 def read_tokens(text: str) -> int | None:
     # "1,500m" could be either 1.5 or 1500, so digits are grouped only where no unit follows.
     match = re.fullmatch(rf"({_NUMBER})\s*([km]?)", _ungrouped(text) if text[-1:].isdigit() else text)
