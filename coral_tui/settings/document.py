@@ -28,12 +28,13 @@ class Document:
         """Set the key at `place`, or with None remove it."""
         table: Any = self._root
         trail = []
+        dotted = any(key and key.is_dotted() and plain_key(key.key) == place[0] for key, _ in self._root.body)
         for depth, name in enumerate(place[:-1]):
             written = name if depth == _NAME_DEPTH else _as_written(table, name)
             if written not in table:
                 if value is None:
                     return
-                inline = isinstance(table, InlineTable)
+                inline = dotted or isinstance(table, InlineTable)
                 table[written] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(place) - 2)
             trail.append((table, written))
             table = table[written]
