@@ -7,6 +7,8 @@ from importlib import import_module
 
 from coral_tui.cli.running import run
 
+_MODES = ("compact", "next-task", "handoff")
+
 
 class _ShowVersion(Action):
     def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
@@ -44,11 +46,16 @@ def build_parser() -> ArgumentParser:
     demo.add_argument("--agents", metavar="N", type=int, default=7, help="how many (default: 7)")
     demo.add_argument("--headless", action="store_true", help="start only the agents, on --socket")
 
-    command("status", "take one look at every agent", json=True)
+    status = command("status", "take one look at every agent", json=True)
+    status.add_argument("--line", action="store_true", help="print one short line for a tmux status bar")
     command("watch", "supervise with no screen, until interrupted")
 
     reset = command("reset", "reset an agent now, and wait for proof", agent=True)
-    reset.add_argument("--mode", choices=["compact"], default="compact", help="how (default: compact)")
+    reset.add_argument("--mode", choices=_MODES, help="how (default: as its team's settings say)")
+
+    send = command("send", "deliver a message to an agent, once, when that is safe", agent=True)
+    send.add_argument("text", metavar="TEXT", nargs="+", help="the message; - reads it from standard input")
+    send.add_argument("--wait", action="store_true", help="do not return until it has been delivered")
 
     capture = command("capture", "print an agent's screen as JSON, with secrets masked", agent=True)
     capture.add_argument("-o", "--output", metavar="FILE", help="save it to a new file instead")
