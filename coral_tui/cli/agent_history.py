@@ -1,5 +1,7 @@
 """`coral-agent history search` and `coral-agent history context`."""
 
+import atexit
+import gc
 import os
 import time
 from argparse import ArgumentTypeError
@@ -32,6 +34,8 @@ _ROLES["tool"] = ("tool_call", "tool_result")
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 _warn_once = cache(agent.warn)
+
+atexit.register(gc.freeze)  # spares Python's last collections, of memory that is about to be given back
 
 
 def run(arguments: list[str]) -> str:
@@ -68,7 +72,7 @@ def _search(arguments: list[str]) -> str:
     if options.json:
         return output.hits_as_json(shown, results)
     if not results.total:
-        return output.no_match_as_text(search, scope)
+        return output.no_match_as_text(search, results, scope)
     if not shown:
         raise UsageError(f"--offset {options.offset} is past the end: {counted(results.total, 'hit')} in all")
     return output.hits_as_text(search, shown[: output.MAX_HITS_SHOWN], options.offset, results, scope)
@@ -101,7 +105,7 @@ def _parser(command: str, operand: str, description: str) -> Parser:
 def _scope(reader: Reader, session: str | None, is_wide: bool) -> output.Scope:
     state, archive = open_state(data_folder()), reader.archive
     try:
-        caller = caller_or_person(os.environ, state, archive, time.time())
+        caller = caller_or_person(os.environ, state, archive)
     except UnknownCallerError:
         if not session:
             raise

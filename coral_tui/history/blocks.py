@@ -13,14 +13,18 @@ from coral_tui.store.archive import Archive, Block
 KINDS = range(4)
 _USER, _PROSE, _SHORT_TOOL, _LONG_TOOL = KINDS
 _SHORT_CHARACTERS = 500
-_BLOCK_CHARACTERS = 32 * 1024
-_ENTRY_OVERHEAD_CHARACTERS = 60
-_LEVEL = 3
+_BLOCK_CHARACTERS = 64 * 1024
+_LINE_OVERHEAD_CHARACTERS = 60
+_LEVEL = 1
 _ROLE_BITS = {role: 1 << place for place, role in enumerate(get_args(Role))}
 
 Line = Sequence[Entry]  # the entries of one line of a transcript
 
 _decoder = msgpack.Decoder(list[list[Entry]])
+
+
+def characters_in(line: Line) -> int:
+    return len(line[0].text) if len(line) == 1 else sum(len(entry.text) for entry in line)
 
 
 def kind_of(line: Line) -> int:
@@ -30,7 +34,7 @@ def kind_of(line: Line) -> int:
         return _USER
     if "assistant" in roles or "summary" in roles:
         return _PROSE
-    return _SHORT_TOOL if sum(len(entry.text) for entry in line) <= _SHORT_CHARACTERS else _LONG_TOOL
+    return _SHORT_TOOL if characters_in(line) <= _SHORT_CHARACTERS else _LONG_TOOL
 
 
 def role_bits(roles: Iterable[Role]) -> int:
@@ -50,7 +54,7 @@ class Packer:
         self._packed: list[tuple[Block, bytes]] = []
 
     def add(self, line: Line) -> None:
-        kind, size = kind_of(line), sum(len(entry.text) + _ENTRY_OVERHEAD_CHARACTERS for entry in line)
+        kind, size = kind_of(line), characters_in(line) + _LINE_OVERHEAD_CHARACTERS
         self._lines[kind].append(line)
         self._sizes[kind] += size
         self.characters += size

@@ -19,7 +19,7 @@ class UnknownCallerError(UsageError):
     pass
 
 
-def find_caller(environ: Environ, state: Database, now: float) -> Transcript:
+def find_caller(environ: Environ, state: Database) -> Transcript:
     """Variables are inherited, so they count only if the process that set them is the nearest agent."""
     named = [name for name in NAMES if environ.get(transcript_files(name).session_variable)]
     other_agents = {p for name in NAMES if name not in named for p in transcript_files(name).process_names}

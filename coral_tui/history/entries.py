@@ -1,7 +1,7 @@
 """What history is made of: the text that one role put on one line of a transcript."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -47,8 +47,7 @@ class Draft(Struct, frozen=True, gc=False):
 
     def redacted(self) -> Entry:
         text = redact(redact_file_lines(self.text) if self.role in ("tool_result", "notice") else self.text)
-        tool = self.tool and redact(one_line(self.tool))[:_LABEL_CHARACTERS]
-        return Entry(self.record.line, self.record.time, self.record.id, self.role, tool, text)
+        return Entry(self.record.line, self.record.time, self.record.id, self.role, _label(self.tool), text)
 
 
 class Extractor(Struct, dict=True):
@@ -63,6 +62,10 @@ class Extractor(Struct, dict=True):
     def _kept(self) -> dict[str, list[ev.OutputKept]]:
         """Output that waits for its call's result. It is not redacted, so it is never saved."""
         return {}
+
+    @property
+    def has_waiting_text(self) -> bool:
+        return bool(self._kept)
 
     def drafts(self, record: ev.Record) -> list[Draft]:
         parts: dict[Role, list[tuple[str, str]]] = {}
@@ -129,6 +132,11 @@ class Extractor(Struct, dict=True):
         if result.call_id in self.echo_calls:
             return ""
         return MARK if result.call_id in self.sensitive_calls else _whole(result.text, kept)
+
+
+@lru_cache(maxsize=256)
+def _label(tool: str) -> str:
+    return redact(one_line(tool))[:_LABEL_CHARACTERS]
 
 
 def _whole(shown: str, kept: list[ev.OutputKept]) -> str:

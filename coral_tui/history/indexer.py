@@ -20,7 +20,7 @@ from coral_tui.history.tail import Tail, stamp_of
 from coral_tui.history.tokens import Tokenizer
 from coral_tui.settings import load_settings
 from coral_tui.store.agents import known_sessions
-from coral_tui.store.archive import Archive, Stamp, StoredFile, open_archive, save
+from coral_tui.store.archive import Archive, Stamp, StoredFile, is_damage, open_archive, save
 from coral_tui.store.database import StoreError
 from coral_tui.store.locks import Lock
 from coral_tui.store.state import open_state
@@ -28,8 +28,8 @@ from coral_tui.store.word_index import WordIndex
 from harnesses.files import Environ
 
 _COMMIT_CHARACTERS = 4_000_000
-_RESULT_DUE_SECONDS = 3600
 _LOCK_POLL_SECONDS = 0.05
+_DAMAGE_REMEDY = "Restore it, or move it away and run `coral-tui index` to archive the transcripts anew"
 
 Report = Callable[[str, int, int], None]  # the stage, how much of it is done, and its size
 
@@ -86,6 +86,10 @@ class Indexer:
                 pass
             with self._database.reading() as db:
                 yield Archive(db)
+        except StoreError as error:
+            if is_damage(error) and str(self._database.path) in str(error):
+                raise StoreError(f"{error}. {_DAMAGE_REMEDY}") from error
+            raise
         finally:
             lock.release()
 
@@ -124,7 +128,7 @@ class Indexer:
         while not is_done:
             packer, is_done = _pack(tail)
             stored.stamp = stamp if is_done else (-1, stamp[1])
-            if is_done and tail.has_waiting_text and time.time() - stamp[1] / 1e9 < _RESULT_DUE_SECONDS:
+            if is_done and tail.has_waiting_text:
                 last_offset, tail = tail.settled_offset, Tail(source, stored, archive, self._warn)
                 packer, stored.stamp = _pack(tail, last_offset)[0], (-1, stamp[1])
             stored.project = tail.project
@@ -156,7 +160,7 @@ class Indexer:
             tokens = tokenizer.tokens(entry.text for line in unpacker.lines(block) for entry in line)
             batch.append((block, tokens))
             batch_bytes += len(tokens or b"")
-            if done == len(ids) or batch_bytes > _COMMIT_CHARACTERS:
+            if done == len(ids) or batch_bytes > 3 * _COMMIT_CHARACTERS:
                 self._index.add(generation, batch)
                 batch, batch_bytes = [], 0
                 self._report("Indexing", done, len(ids))

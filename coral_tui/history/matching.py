@@ -81,6 +81,12 @@ class Query:
         rarest = min(range(len(places)), key=lambda term: len(places[term]))
         return Match(counts, False, places[rarest][weights[rarest].index(max(weights[rarest]))][0])
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each word of the query stands in `text`, in order."""
+        text = _without_marks(text)  # not composed, which would move them
+        folded, words = fold(text), {word for words in self._words for word in words}
+        return sorted(span for word in words for span in _places(_pattern([word]), text, folded))
+
     def word_prefixes(self) -> set[str]:
         """Empty for a query of punctuation alone."""
         return {fold(word)[:_PART_CHARACTERS] for term in self.terms for word in _words_of(term)}
@@ -115,8 +121,12 @@ def _composed(text: str) -> str:
 
 
 def _searched(text: str) -> str:
+    return _without_marks(_composed(text))
+
+
+def _without_marks(text: str) -> str:
     """The mark of a secret is not text: finding it would tell a search what it hides."""
-    return _composed(text).replace(MARK, "\0" * len(MARK))
+    return text.replace(MARK, "\0" * len(MARK))
 
 
 def _without_stray_quote(term: str) -> str:

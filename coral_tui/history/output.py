@@ -17,6 +17,10 @@ from coral_tui.wording import counted, one_line
 MAX_HITS_SHOWN = 40
 _NEIGHBOUR_CHARACTERS = 600
 _ALL_NEIGHBOURS_CHARACTERS = 4000
+_CUT_SHORT = (
+    "The search was cut short, as these words are common: older entries may match better. "
+    """Add a rarer word, or ask for a '"quoted phrase"'."""
+)
 
 
 class Scope(msgspec.Struct, frozen=True):
@@ -42,9 +46,8 @@ def hits_as_json(hits: Sequence[Hit], results: Results) -> str:
         }
         for hit in hits
     ]
-    return msgspec.json.encode(
-        {"hits": rows, "total": results.total, "total_is_exact": results.is_total_exact}
-    ).decode()
+    counts = {"total": results.total, "total_is_exact": results.is_total_exact}
+    return msgspec.json.encode({"hits": rows, **counts, "cut_short": results.is_cut_short}).decode()
 
 
 def hits_as_text(search: Search, hits: Sequence[Hit], offset: int, results: Results, scope: Scope) -> str:
@@ -61,13 +64,19 @@ def hits_as_text(search: Search, hits: Sequence[Hit], offset: int, results: Resu
     if last < total or not results.is_total_exact:
         more = f"{total - last:,} more" if results.is_total_exact else "more"
         lines.append(f"For {more}, search again with --offset {last}.")
+    if results.is_cut_short:
+        lines.append(_CUT_SHORT)
     page = f" --page {hits[0].page}" if hits[0].page > 1 else ""
     return "\n".join([*lines, _next(f"context {hits[0].number}{page}", scope.session)])
 
 
-def no_match_as_text(search: Search, scope: Scope) -> str:
+def no_match_as_text(search: Search, results: Results, scope: Scope) -> str:
     session = scope.session
-    sessions = counted(len({source.transcript.session_id for source in scope.sources}), "session")
+    ids = {source.transcript.session_id for source in scope.sources} - results.withheld.keys()
+    reasons = " or ".join(sorted(set(results.withheld.values())))
+    if reasons and not ids:
+        return f"{HEADING} Nothing was searched, and no other words will help: this history is {reasons}."
+    sessions = counted(len(ids), "session")
     whose = {"own": "your", "team": "your team's"}.get(scope.kind, "all")
     searched = f"session {one_line(session)}" if session else f"{whose} history ({sessions})"
     terms = search.query.terms
@@ -78,6 +87,10 @@ def no_match_as_text(search: Search, scope: Scope) -> str:
     filters = (("--roles", search.roles), ("--since", search.since is not None))
     ways += [f"no {option}" for option, is_given in filters if is_given]
     lines = [f"{HEADING} No match for {_terms(search)} in {searched}.", f"Try {', or '.join(ways)}."]
+    if reasons:
+        lines.append(f"Left out: {counted(len(results.withheld), 'session')}, {reasons}.")
+    if scope.kind == "everything":
+        lines.append("Expired sessions are left out: --session ID reads one whose transcript is on disk.")
     if scope.kind == "own":
         lines.append("Add --all to search your team's history too.")
     if any(term.startswith("--") for term in terms):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from coral_tui.errors import CoralError
-from coral_tui.history.blocks import KINDS, Unpacker, kind_of, role_bits
+from coral_tui.history.blocks import KINDS, Unpacker, characters_in, kind_of, role_bits
 from coral_tui.history.entries import Draft, Entry
 from coral_tui.history.exclusion import Exclusion
 from coral_tui.history.passage import Passage
@@ -23,6 +23,8 @@ from coral_tui.history.tokens import looked_up
 from coral_tui.store.archive import Archive, StoredFile, open_archive
 from coral_tui.store.database import StoreError
 from coral_tui.store.word_index import WordIndex
+
+_EXACT_HUNT_CHARACTERS = 8_000_000  # of each kind of line
 
 Answer = TypeVar("Answer")
 
@@ -46,6 +48,7 @@ class Reader:
         self._index, self._exclusion = index, exclusion
         self._unpacker = Unpacker(archive, warn)
         self._tails: dict[Source, Tail] = {}
+        self._withheld: dict[str, str] = {}
 
     def search(self, search: Search, sources: Sequence[Source], wanted: int) -> Results:
         """The best `wanted` hits."""
@@ -56,7 +59,7 @@ class Reader:
                 if any(search.may_hit(draft) for draft in drafts):
                     line = [draft.redacted() for draft in drafts]
                     shortlist.offer(source, [line], kind_of(line))
-        self._offer_archived(search, sources, shortlist)
+        is_cut_short = self._offer_archived(search, sources, shortlist)
         results = shortlist.results()
         hits = results.hits[:wanted]
         for source in {hit.source for hit in hits}:
@@ -64,7 +67,7 @@ class Reader:
             for hit in hits:
                 if hit.source == source:
                     hit.standing, hit.project = standing(hit.line), project
-        return Results(hits, results.total, results.is_total_exact)
+        return Results(hits, results.total, results.is_total_exact, is_cut_short, self._withheld)
 
     def passage(self, number: int, window: int, sources: Sequence[Source]) -> Passage:
         passages = [
@@ -84,9 +87,14 @@ class Reader:
     def _allowed(self, sources: Sequence[Source]) -> list[Source]:
         allowed = []
         for source in sources:
-            if not (reason := self._exclusion.reason(source.transcript, self.archive)):
+            reason: str | None = self._exclusion.reason(source.transcript, self.archive)
+            if not reason and self._exclusion.is_unknown and source.relation == "other":
+                reason = "withheld until the settings are corrected"
+            if not reason:
                 allowed.append(source)
-            elif source.relation == "current":
+                continue
+            self._withheld[source.transcript.session_id] = reason
+            if source.relation == "current":
                 self.warn(f"this session is {reason}, so it has no history")
         return allowed
 
@@ -116,14 +124,15 @@ class Reader:
             if source.relation != "current" or not isinstance(error, FileNotFoundError):
                 self.warn(f"cannot read {source.path}: {error.strerror}")
 
-    def _offer_archived(self, search: Search, sources: Sequence[Source], shortlist: Shortlist) -> None:
+    def _offer_archived(self, search: Search, sources: Sequence[Source], shortlist: Shortlist) -> bool:
+        """Tells whether it gave up looking for the query as typed, among lines too old to count otherwise."""
         files = {stored.id: source for source in sources if (stored := self._stored(source))}
         # An indexer may have archived a tail since it was read here.
         read_from = {
             key: self._tails[source].archived_line for key, source in files.items() if source in self._tails
         }
         possible, exact = self._candidates(search, list(files))
-        roles = role_bits(search.roles)
+        roles, hunted_characters, is_cut_short = role_bits(search.roles), [0 for _ in KINDS], False
         for block in sorted(self.archive.blocks(files, possible), key=attrgetter("last_time"), reverse=True):
             lanes = shortlist.exact if exact is None or block.id in exact else shortlist.any
             if (
@@ -133,7 +142,15 @@ class Reader:
                 or block.last_line > read_from.get(block.file, block.last_line)
             ):
                 continue
-            shortlist.offer(files[block.file], reversed(self._unpacker.lines(block.id)), block.kind)
+            is_hunt = exact is not None and block.last_time < shortlist.any[block.kind].floor
+            if is_hunt and hunted_characters[block.kind] >= _EXACT_HUNT_CHARACTERS:
+                is_cut_short = True
+                continue
+            lines = self._unpacker.lines(block.id)
+            if is_hunt:
+                hunted_characters[block.kind] += sum(map(characters_in, lines))
+            shortlist.offer(files[block.file], reversed(lines), block.kind)
+        return is_cut_short
 
     def _candidates(self, search: Search, files: list[int]) -> tuple[set[int] | None, set[int] | None]:
         """The blocks that may hold a hit, and those that may hold an exact one. None is all of them."""

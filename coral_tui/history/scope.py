@@ -14,13 +14,13 @@ from harnesses import NAMES, transcript_files
 from harnesses.files import Environ, Transcript
 
 
-def caller_or_person(environ: Environ, state: Database, archive: Archive, now: float) -> Transcript | None:
+def caller_or_person(environ: Environ, state: Database, archive: Archive) -> Transcript | None:
     """None for a person at a shell. A shell that could be several agents' raises UnknownCallerError."""
     named = {name: value for name in NAMES if (value := environ.get(transcript_files(name).session_variable))}
     if not named and not state.path.exists():  # no agent is known by its process either
         return None
     try:
-        return find_caller(environ, state, now)
+        return find_caller(environ, state)
     except UnknownCallerError:
         if len(named) > 1:
             raise

@@ -53,6 +53,8 @@ class Results(Struct, frozen=True):
     hits: list[Hit]
     total: int
     is_total_exact: bool  # otherwise there are at least `total`
+    is_cut_short: bool = False  # old hits that hold the query as typed may not have been moved to the front
+    withheld: dict[str, str] = {}  # the sessions that were not searched, each with the reason
 
 
 def best_hit(search: Search, source: Source, entries: Sequence[Entry]) -> Hit | None:

@@ -1,5 +1,6 @@
 """Reads what a transcript has gained since it was archived. Searching and archiving both do it this way."""
 
+import time
 from collections.abc import Generator
 from contextlib import closing, suppress
 from functools import cached_property
@@ -21,6 +22,8 @@ from harnesses import events as ev
 from harnesses import transcript_files
 from harnesses.files import Parser
 from harnesses.reader import Cursor, read_records, was_rewritten
+
+_RESULT_DUE_SECONDS = 3600
 
 
 class Progress(Struct):
@@ -60,7 +63,7 @@ class Tail:
     @property
     def has_waiting_text(self) -> bool:
         """Output that waits for its call's result is not saved, so progress should not be saved past it."""
-        return bool(self.progress.extractor._kept)
+        return self.progress.extractor.has_waiting_text
 
     def lines(self, last_offset: float = inf) -> Generator[list[Draft], None, None]:
         """Each further line that holds text. Close it before `saved`. Raises OSError."""
@@ -82,6 +85,11 @@ class Tail:
                     yield drafts
                 if progress.cursor.offset >= last_offset:
                     return
+        if self.has_waiting_text and time.time() - self.source.path.stat().st_mtime > _RESULT_DUE_SECONDS:
+            end = ev.Record([ev.TurnEnded("interrupted")], progress.cursor.time)  # no result will come now
+            end.line = progress.cursor.line + progress.shift
+            if (drafts := progress.extractor.drafts(end)) and self._number(end, drafts[0]):
+                yield drafts
 
     def saved(self) -> bytes:
         if self._parser:

@@ -12,23 +12,38 @@ _SELECTIVE_BYTES = 3
 _CACHED_WORDS = 100_000
 _CACHED_WORD_BYTES = 64
 _SLICE_CHARACTERS = 256 * 1024
+_REST_OF_NAME = rb"[A-Z](?<=[A-Za-z0-9].)(?:(?<![A-Z].)|(?=[a-z]))[A-Za-z0-9]*"  # UserName in getUserName
 _GAPS_AS_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 
-def looked_up(query: Query) -> list[str]:
-    """A very short prefix starts many words, so it costs much and rules out little."""
+def looked_up(query: Query) -> dict[str, bool]:
+    """Each prefix, and whether it is uncut. A very short one costs much and rules out little."""
     prefixes = sorted({prefix[:_TOKEN_CHARACTERS] for prefix in query.word_prefixes()}, key=len, reverse=True)
-    return ([prefix for prefix in prefixes if len(prefix.encode()) >= _SELECTIVE_BYTES] or prefixes)[
-        :_MAX_LOOKED_UP
-    ]
+    selective = [prefix for prefix in prefixes if len(prefix.encode()) >= _SELECTIVE_BYTES] or prefixes
+    return {prefix: len(prefix) < _TOKEN_CHARACTERS for prefix in selective[:_MAX_LOOKED_UP]}
 
 
-class Tokenizer(dict[bytes, bytes]):
+class Tokenizer(dict[bytes, str]):
     """Gives the `word_parts` of much text quickly, by remembering those of each word."""
 
     def tokens(self, texts: Iterable[str]) -> bytes | None:
-        """Between spaces. None if there are too many to list."""
-        text, start = "\n".join(texts), 0
+        """Between spaces or punctuation. None if there are too many to list.
+
+        The index splits and folds ASCII much faster than we can, and lacks only the later parts of names.
+        """
+        plain: list[str] = []
+        others: list[str] = []
+        for text in texts:
+            (plain if text.isascii() and len(text) <= _SLICE_CHARACTERS else others).append(text)
+        if (words := self._words_in("\n".join(others))) is None:
+            return None
+        as_it_is = "\n".join(plain).encode()
+        words.update(re.findall(_REST_OF_NAME, as_it_is))
+        return b"%b %b" % (as_it_is, " ".join(map(self.__getitem__, words)).encode())
+
+    @staticmethod
+    def _words_in(text: str) -> set[bytes] | None:
+        start = 0
         words: set[bytes] = set()
         while start < len(text):
             gap = re.compile(r"[\0-/:-@]").search(text, start + _SLICE_CHARACTERS)
@@ -39,13 +54,13 @@ class Tokenizer(dict[bytes, bytes]):
             start = end
         if len(text) > _SLICE_CHARACTERS and sum(map(len, words)) > _MAX_TOKENS * _TOKEN_CHARACTERS:
             return None
-        return b" ".join(map(self.__getitem__, words))
+        return words
 
-    def __missing__(self, word: bytes) -> bytes:
+    def __missing__(self, word: bytes) -> str:
         if word.isascii() and (len(word) == 1 or word[1:].islower() or word.isdigit()):
-            parts = word[:_TOKEN_CHARACTERS].lower()
+            parts = word[:_TOKEN_CHARACTERS].lower().decode()
         else:
-            parts = " ".join({part[:_TOKEN_CHARACTERS] for part in word_parts(word.decode())}).encode()
+            parts = " ".join({part[:_TOKEN_CHARACTERS] for part in word_parts(word.decode())})
         if len(self) >= _CACHED_WORDS:
             self.clear()
         if len(word) <= _CACHED_WORD_BYTES:

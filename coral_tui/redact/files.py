@@ -21,6 +21,7 @@ _CODE = ("process.", "import.meta.", "os.", "self.", "this.", "deno.")  # as in 
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # These take a file's name and show nothing of what it holds.
 _HARMLESS = r"\s*(?:ls|stat|test|\[|touch|chmod|chown|rm|wc|git (?:add|rm|status|check-ignore))\s"
+_ECHOED = r"^\s*(?:echo|printf)\s[^<>&]*"
 # These hand a file to a program, which has no cause to print it.
 _LOADED = r"""(?x)
       (?:^|(?<=[;&|(\n'"])|(?<=then\ )) [ \t]{0,20}+ (?:source|\.) [ \t]++ [^\s;&|]++
@@ -36,7 +37,8 @@ _SHOWS_VARIABLES = r"""(?x)
 _INSIDE_SENSITIVE_FOLDER = r"\bcd \S{0,200}\.(?:aws|kube|ssh|docker)\b[^\n]{0,200}?\b(?:cat|head|tail|grep) "
 _EXCLUDED = r"""--exclude[= ]\S+|![^\s'"]+"""
 # How grep names a file: "path:text", and "path-12-text" for the lines around a match.
-_GREP_PATH = r"\n[ \t]{0,8}+((?:[\w./~@]{1,300}+|-(?!\d+-)){1,40}+)(?::|-\d+-)"
+# The look-ahead settles most lines in one step.
+_GREP_PATH = r"\n[ \t]{0,8}+(?=[^ \t\n:-]*+[:-])((?:[\w./~@]{1,300}+|-(?!\d+-)){1,40}+)(?::|-\d+-)"
 _GREP_LINE = _GREP_PATH + r"([^\n]*)"
 # How git diff, head and tail name the file that follows.
 _FILE_HEADING = r"\n(?:diff --git \S+ (\S+)|==> (\S+) <==)(?=\n)"
@@ -60,11 +62,13 @@ def names_sensitive_file(command: str) -> bool:
     if rest != command and re.search(_SHOWS_VARIABLES, rest):
         rest = command
     steps = re.split(r"&&|\|\||[;\n]", re.sub(_EXCLUDED, "", rest))
-    return any(
-        any(map(is_sensitive_path, _file_names(step)))
-        for step in steps
-        if re.search(r"[|`]|\$\(", step) or not re.match(_HARMLESS, step)
-    )
+    return any(any(map(is_sensitive_path, _file_names(_part_that_opens_files(step)))) for step in steps)
+
+
+def _part_that_opens_files(step: str) -> str:
+    if re.search(r"[|`]|\$\(", step):
+        return step
+    return "" if re.match(_HARMLESS, step) else re.sub(_ECHOED, "", step)
 
 
 def redact_file_lines(output: str) -> str:

@@ -56,12 +56,16 @@ _COOKIE = r"""(?ai)cookie[\\"']{0,3}: {0,2}[\\"']{0,3}[\w.-]{1,80}=([^\s"'][^\n"
 _CURL_USER = r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:"']{0,100}:(?![$<{])([^\s"']+)"""
 # With each sign, a character that its patterns need: one alone is found many times faster.
 _AFTER_SIGN = (
-    (b"://", "/", (_URL_PASSWORD, _URL_PASSWORD_WITH_SLASH, _URL_TOKEN, _URL_SIGNATURE, _WEBHOOK)),
-    (b"bearer ", "", (_BEARER,)),
-    (rb'auth(?:or|\\?"|=)', "", (_AUTHORIZATION, _AUTH)),
-    (b"cookie", "=", (_COOKIE,)),
-    (b"curl ", "-", (_CURL_USER,)),
-    (b"identified ", "'", (_SQL_PASSWORD,)),
+    (
+        re.compile(b"://"),
+        "/",
+        (_URL_PASSWORD, _URL_PASSWORD_WITH_SLASH, _URL_TOKEN, _URL_SIGNATURE, _WEBHOOK),
+    ),
+    (re.compile(b"bearer "), "", (_BEARER,)),
+    (re.compile(b"auth"), "", (_AUTHORIZATION, _AUTH)),
+    (re.compile(b"cookie"), "=", (_COOKIE,)),
+    (re.compile(b"curl "), "-", (_CURL_USER,)),
+    (re.compile(b"identified "), "'", (_SQL_PASSWORD,)),
 )
 _PERCENT_ESCAPE = r"%(?:3[ADad]|0[Aa])"
 _ESCAPED_URL = r"\\/\\/"
@@ -119,15 +123,16 @@ def _plain_spans(text: str) -> list[Span]:
     spans = _known_keys(text, lowered.translate(_RUN_MASK))
     spans += assigned_secrets(text, lowered)
     for sign, needed, patterns in _AFTER_SIGN:
-        done = 0
-        for place in _pattern(sign).finditer(lowered) if needed in text else ():
-            for pattern in patterns if place.start() >= done else ():
+        done = 0 if needed in text else len(text)
+        while place := sign.search(lowered, done):
+            done = place.end()
+            for pattern in patterns:
                 if found := _pattern(pattern).match(text, place.start()):
                     spans.append(found.span(1))
-                    done = found.end(1)
+                    done = max(done, found.end(1))
     if "V" in text and "PRIVATE KEY" in text:
         spans += _private_keys(text)
-    for option in _pattern("-(?<= -)[pa]").finditer(text):
+    for option in _pattern("-(?<= -)[pa]").finditer(text) if "-" in text else ():
         if found := _pattern(_PASSWORD_OPTION).search(text, max(0, option.start() - 120), option.end() + 200):
             spans.append(found.span(1))
     return spans

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, json
 
-from coral_tui.store.database import Database
+from coral_tui.store.database import Database, StoreError
 from harnesses.files import Transcript
 
 BUSY_SECONDS = 5
@@ -76,6 +76,11 @@ class Block(Struct, gc=False):
 
 def open_archive(data_folder: Path) -> Database:
     return Database(data_folder / "archive.db", _MIGRATIONS, BUSY_SECONDS)
+
+
+def is_damage(error: StoreError) -> bool:
+    """As opposed to a full disk or a lock, which pass."""
+    return getattr(error.__cause__, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
 
 
 class Archive:

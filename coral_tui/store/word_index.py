@@ -1,6 +1,6 @@
 """`index.db`: which blocks of the archive hold a word. It keeps no text, and can always be rebuilt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,10 +33,13 @@ class WordIndex:
         return row[0] if row else 0
 
     def blocks_with(
-        self, words: Sequence[str], generation: str, span: tuple[int, int]
+        self, words: Mapping[str, bool], generation: str, span: tuple[int, int]
     ) -> tuple[set[int], set[int], int]:
-        """Blocks with words that start so, blocks with just these words, and the last block covered."""
-        quoted = ['"{}"'.format(word.replace('"', '""')) for word in words]
+        """Blocks with words that start so, blocks with just these words, and the last block covered.
+
+        A word that maps to False is only ever a start.
+        """
+        quoted = {'"{}"'.format(word.replace('"', '""')): is_uncut for word, is_uncut in words.items()}
         with self._database.reading() as db:
             db.execute("BEGIN")
             row = db.execute("SELECT last_block FROM coverage WHERE generation = ?", (generation,)).fetchone()
@@ -44,17 +47,19 @@ class WordIndex:
                 return set(), set(), 0
             unlisted = {block for (block,) in db.execute("SELECT block FROM unlisted")}
 
-            def matching(ending: str) -> set[int]:
+            def matching(terms: Iterable[str]) -> set[int]:
                 (found,) = db.execute(
                     "SELECT json_group_array(rowid) FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?",
-                    (" AND ".join(word + ending for word in quoted), *span),
+                    (" AND ".join(terms), *span),
                 ).fetchone()
                 return json.decode(found, type=set[int]) | unlisted
 
-            return matching("*"), matching(""), row[0]
+            possible = matching(f"{word}*" for word in quoted)
+            exact = matching(word if is_uncut else f"{word}*" for word, is_uncut in quoted.items())
+            return possible, exact, row[0]
 
     def add(self, generation: str, blocks: Sequence[tuple[int, bytes | None]]) -> None:
-        """Each block's id, rising, with its words between spaces."""
+        """Each block's id, rising, with its words between spaces or punctuation."""
         with self._database.writing() as db:
             for block, tokens in blocks:
                 if tokens is None:

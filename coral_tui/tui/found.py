@@ -1,13 +1,12 @@
 """How a hit of a history search is worded, and how the words that were searched for are marked."""
 
-import re
 from pathlib import PurePath
 
 from textual.content import Content, Span
 
 from coral_tui import wording
 from coral_tui.history.entries import Entry, Role
-from coral_tui.history.matching import Query, fold
+from coral_tui.history.matching import Query
 from coral_tui.history.search import Hit
 from coral_tui.supervisor.fleet import Fleet
 from coral_tui.tui.text import dotted, line
@@ -29,19 +28,10 @@ ROLE_STYLES: dict[Role, str] = {
 
 class Highlighter:
     def __init__(self, query: Query) -> None:
-        words = {word for term in query.terms for word in term.split()}
-        self._words = [(re.compile(re.escape(fold(word))), Query([word])) for word in sorted(words)]
+        self._query = query
 
     def __call__(self, text: str) -> Content:
-        folded = fold(text)
-        spans = [
-            Span(found.start(), found.end(), _MARK)
-            for pattern, word in self._words
-            for found in pattern.finditer(folded)
-            # The characters on each side decide whether a search counts this place.
-            if word.match(text[max(0, found.start() - 1) : found.end() + 1])
-        ]
-        return Content(text, sorted(spans))
+        return Content(text, [Span(start, end, _MARK) for start, end in self._query.spans(text)])
 
 
 def speaker(said: Hit | Entry) -> Content:

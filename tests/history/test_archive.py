@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -242,7 +243,8 @@ TEXT = st.lists(
 
 @given(TEXT)
 def test_tokens_hold_every_part_of_a_word(text):
-    assert {part[:12] for part in word_parts(text)} <= set(Tokenizer().tokens([text]).decode().split(" "))
+    tokens = re.split(rb"[^a-z0-9\x80-\xff]", Tokenizer().tokens([text]).lower())  # as the index splits them
+    assert {part[:12] for part in word_parts(text)} <= {token.decode()[:12] for token in tokens}
 
 
 @settings(max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
