@@ -26,9 +26,8 @@ class Directory:
 
     def mentioned_in(self, text: str) -> tuple[list[str], list[str]]:
         """The names mentioned, as the team spells them, and the mentions that are nobody's."""
-        known = "".join(f"{re.escape(name)}|" for name in sorted(self.names, key=len, reverse=True))
-        # Neither an e-mail address nor a path such as @scope/package is a mention.
-        words = re.findall(rf"(?i)(?<![\w@.])@((?>(?:{known}\w+(?:-\w+)*)(?!-?\w)))(?![/.]\w|\()", text)
+        # Neither an e-mail address, a path such as @scope/package nor a call is a mention.
+        words = re.findall(r"(?<![\w@.])@((?>\w(?:[\w.-]*\w)?))(?!/\w|\()", text)
         found: list[str] = []
         unknown: list[str] = []
         for word in dict.fromkeys(words):

@@ -56,7 +56,7 @@ class Post(Struct, tag=True):
     text: str
 
     def __post_init__(self) -> None:
-        self.text = _storable(self.text, "message", is_required=True)
+        self.text = storable(self.text, "message", is_required=True)
 
     def apply(self, scene: Scene) -> Outcome:
         mentions, unknown = scene.directory.mentioned_in(self.text)
@@ -78,8 +78,8 @@ class AddTask(Struct, tag=True):
     for_agent: str | None = None
 
     def __post_init__(self) -> None:
-        self.title = one_line(_storable(self.title, "title", MAX_TITLE_CHARACTERS, is_required=True))
-        self.detail = _storable(self.detail, "detail")
+        self.title = one_line(storable(self.title, "title", MAX_TITLE_CHARACTERS, is_required=True))
+        self.detail = storable(self.detail, "detail")
 
     def apply(self, scene: Scene) -> Outcome:
         name = None
@@ -116,7 +116,7 @@ class Finish(Struct, tag=True):
     result: str = ""
 
     def __post_init__(self) -> None:
-        self.result = _storable(self.result, "result")
+        self.result = storable(self.result, "result")
 
     def apply(self, scene: Scene) -> Outcome:
         task = scene.tasks.held_by(scene.actor) if self.task_id is None else scene.task(self.task_id)
@@ -133,7 +133,7 @@ class Finish(Struct, tag=True):
 Operation = Post | MarkRead | AddTask | Claim | Finish
 
 
-def _storable(text: str, what: str, limit: int = MAX_TEXT_CHARACTERS, is_required: bool = False) -> str:
+def storable(text: str, what: str, limit: int = MAX_TEXT_CHARACTERS, is_required: bool = False) -> str:
     from coral_tui.redact import redact
 
     if len(text) <= limit:

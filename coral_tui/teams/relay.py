@@ -138,9 +138,10 @@ class Relay:
         return None
 
     def _unreachable(self, cause: str, advice: str) -> RelayError:
+        roots = msgspec.json.encode([str(self._data_folder)]).decode()
         return RelayError(
-            f"nothing was saved: this sandbox cannot write to the board, and {cause}. {advice} Codex the setting"
-            f" sandbox_workspace_write.writable_roots = {msgspec.json.encode([str(self._data_folder)]).decode()}"
+            f"nothing was saved: this sandbox cannot write to the board, and {cause}."
+            f" {advice} Codex the setting sandbox_workspace_write.writable_roots = {roots}"
         )
 
     def _take(self, folder: int, name: str) -> bool:
