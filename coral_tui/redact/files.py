@@ -76,7 +76,7 @@ def redact_file_lines(output: str) -> str:
     text = f"\n{output}"
     if any(map(is_sensitive_path, set(re.findall(_GREP_PATH, text)))):
         text = re.sub(_GREP_LINE, _without_sensitive_line, text)
-    if "\ndiff --git " in text or "\n==> " in text:
+    if "\ndiff --git " in text or "\n==>" in text:
         headings = list(re.finditer(_FILE_HEADING, text))
         starts = [heading.start() for heading in headings] + [len(text)]
         text = text[: starts[0]] + "".join(
