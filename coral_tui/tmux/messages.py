@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct, convert
 
-from coral_tui.tmux.server import TmuxServer
+from coral_tui.tmux.server import TmuxError, TmuxServer
 from coral_tui.wording import one_line
 
 _MESSAGE_MILLISECONDS = 4000  # tmux stops drawing the client's panes for this long, or until a key
@@ -34,7 +34,14 @@ def as_format(text: str) -> str:
 def show_message(server: TmuxServer, client: Client, text: str) -> None:
     # A message also goes through strftime. The space keeps a last ";" from ending the command.
     message = as_format(text).replace("%", "%%") + " "
-    server.run("display-message", "-d", str(_MESSAGE_MILLISECONDS), "-c", client.client_name, "--", message)
+    display = ("display-message", "-d", str(_MESSAGE_MILLISECONDS))
+    try:
+        server.run(*display, "-c", client.client_name, "--", message)
+    except TmuxError as error:
+        if "usage:" not in str(error):
+            raise
+        # tmux 3.2 takes no value after -c, so it can reach only the client that was used last.
+        server.run(*display, "--", message)
 
 
 def ring_bell(client: Client) -> None:
