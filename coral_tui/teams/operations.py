@@ -45,6 +45,13 @@ class Scene:
             raise TaskRefusedError(f"task {task_id} is already done")
         return task
 
+    def held_task(self, wanted_id: int | None) -> Task | None:
+        """The actor's task in progress, which rules out working on another."""
+        held = self.tasks.held_by(self.actor)
+        if held and wanted_id not in (None, held.id):
+            raise TaskRefusedError(f"you still hold task {held.id}: finish it first")
+        return held
+
     def require_own(self, task: Task) -> None:
         if task.owner not in (None, self.actor):
             raise TaskRefusedError(f"task {task.id} is already claimed by {task.owner}")
@@ -97,9 +104,7 @@ class Claim(Struct, tag=True):
     task_id: int | None = None
 
     def apply(self, scene: Scene) -> Outcome:
-        if held := scene.tasks.held_by(scene.actor):
-            if self.task_id not in (None, held.id):
-                raise TaskRefusedError(f"you still hold task {held.id}: finish it first")
+        if held := scene.held_task(self.task_id):
             return Outcome(task=held)
         task = scene.tasks.next_for(scene.actor) if self.task_id is None else scene.task(self.task_id)
         if task is None:
@@ -124,6 +129,7 @@ class Finish(Struct, tag=True):
             raise TaskRefusedError("you hold no task: give the number of the one that is done")
         if scene.actor not in (task.added_by, PERSON):
             scene.require_own(task)
+            scene.held_task(task.id)  # or `done 3 tests pass` would close task 3
             task = replace(task, owner=scene.actor)
         task = scene.tasks.save(replace(task, status="done", finished_at=scene.now, result=self.result))
         news = f"Task {task.id} is done: {task.title}\n{task.result}".rstrip()
