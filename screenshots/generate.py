@@ -12,7 +12,8 @@ PICTURES = {
     "main": ((132, 36), "coral-dark", "jj"),
     "light": ((132, 36), "coral-light", "jj"),
     "small": ((80, 24), "coral-dark", "jjvv"),
-    "reset": ((80, 24), "coral-dark", "jjr"),
+    "reset": ((80, 24), "coral-dark", [*"jjr", "left"]),
+    "board": ((120, 28), "coral-dark", "b"),
     "activity": ((80, 24), "coral-dark", "l"),
     "search": ((80, 24), "coral-dark", "jjhrefund retry"),
 }

@@ -4,13 +4,45 @@ from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
 
-Scope = Literal["fleet", "table", "filter", "dialog", "form", "confirm", "search", "query"]
+Scope = Literal[
+    "fleet",
+    "table",
+    "filter",
+    "dialog",
+    "form",
+    "confirm",
+    "search",
+    "query",
+    "modes",
+    "reading",
+    "composer",
+    "notes",
+    "board",
+]
 
 # These act before the next key is routed. Otherwise keys that arrive together, as over a slow link,
 # go to whatever had the focus before the first of them.
-_IMMEDIATE: tuple[Scope, ...] = ("fleet", "table", "filter", "form", "search")
+_IMMEDIATE: tuple[Scope, ...] = (
+    "fleet",
+    "table",
+    "filter",
+    "form",
+    "search",
+    "modes",
+    "reading",
+    "notes",
+    "board",
+)
 
-_KEY_NAMES = {"question_mark": "?", "slash": "/", "escape": "Esc", "up": "↑", "down": "↓"}
+_KEY_NAMES = {
+    "question_mark": "?",
+    "slash": "/",
+    "escape": "Esc",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
 
 
 class Action(NamedTuple):
@@ -20,24 +52,44 @@ class Action(NamedTuple):
     run: str  # a Textual action of the screen or widget that has this scope
     label: str
     help: str
-    in_footer: bool = False
+    footer: Literal["always", "if wide", "never"] = "never"
 
 
 ACTIONS = (
-    Action("jump", "fleet", "enter", "jump", "Jump", "Go to the agent's tmux pane", True),
-    Action("reset", "fleet", "r", "reset", "Reset", "Reset the agent's context now; asks first", True),
-    Action("arm", "fleet", "a", "arm", "Arm", "Arm or disarm the team's automatic resets", True),
-    Action("filter", "fleet", "slash", "filter", "Filter", "Filter by name, team, state, model…", True),
-    Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", True),
+    Action("jump", "fleet", "enter", "jump", "Jump", "Go to the agent's tmux pane", "always"),
+    Action("reset", "fleet", "r", "reset", "Reset", "Reset the agent's context now; asks first", "always"),
+    Action("send", "fleet", "m", "open_agent('message')", "Send", "Send the agent a message", "always"),
+    Action("unsend", "fleet", "x", "unsend", "Unsend", "Cancel the messages that wait for it"),
+    Action("board", "fleet", "b", "open('board')", "Board", "See the team's board and tasks", "always"),
+    Action("arm", "fleet", "a", "arm", "Arm", "Arm or disarm the team's automatic resets", "always"),
+    Action(
+        "edit", "fleet", "e", "open_agent('edit')", "Edit", "Rename, regroup or exclude the agent", "if wide"
+    ),
+    Action(
+        "snooze",
+        "fleet",
+        "z",
+        "open_agent('snooze')",
+        "Snooze",
+        "Leave the agent alone for a while",
+        "if wide",
+    ),
+    Action(
+        "notes", "fleet", "n", "open_agent('notes')", "Notes", "Read the agent's handoff notes", "if wide"
+    ),
+    Action("filter", "fleet", "slash", "filter", "Filter", "Filter by name, team, state, model…", "if wide"),
+    Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", "always"),
     Action("reply_down", "fleet", "J", "scroll_reply(3)", "Reply down", "Scroll the last reply down"),
     Action("reply_up", "fleet", "K", "scroll_reply(-3)", "Reply up", "Scroll the last reply up"),
-    Action("history", "fleet", "h", "open('search')", "History", "Search what agents said and saw", True),
-    Action("activity", "fleet", "l", "open('activity')", "Log", "See what was typed, and why", True),
-    Action("settings", "fleet", "s", "open('settings')", "Settings", "Change when resets happen", True),
-    Action("help", "fleet", "question_mark,f1", "open('help')", "Help", "Explain keys and symbols", True),
+    Action("history", "fleet", "h", "open('search')", "History", "Search what agents said and saw", "always"),
+    Action("activity", "fleet", "l", "open('activity')", "Log", "See what was typed, and why", "if wide"),
+    Action(
+        "settings", "fleet", "s", "open('settings')", "Settings", "Change resets and team rules", "always"
+    ),
+    Action("help", "fleet", "question_mark,f1", "open('help')", "Help", "Explain keys and symbols", "always"),
     Action("theme", "fleet", "t", "app.toggle_theme", "Theme", "Switch between dark and light"),
     Action("palette", "fleet", "ctrl+p", "app.command_palette", "Commands", "Find a command by name"),
-    Action("quit", "fleet", "q", "app.quit", "Quit", "Quit; the agents keep running", True),
+    Action("quit", "fleet", "q", "app.quit", "Quit", "Quit; the agents keep running", "always"),
     Action("down", "table", "j,down", "move(1)", "Down", "Select the next agent"),
     Action("up", "table", "k,up", "move(-1)", "Up", "Select the previous agent"),
     Action("page_down", "table", "pagedown", "page(1)", "Page down", "Move down a page"),
@@ -54,8 +106,19 @@ ACTIONS = (
     Action("open_hit", "query", "enter", "submit", "Open", "Open the conversation at the hit"),
     Action("next_field", "form", "down", "step(1)", "Next", "Go to the next setting"),
     Action("previous_field", "form", "up", "step(-1)", "Previous", "Go to the previous setting"),
-    Action("yes", "confirm", "y", "dismiss(True)", "Yes", "Confirm"),
-    Action("no", "confirm", "n", "dismiss(False)", "No", "Cancel"),
+    Action("yes", "confirm", "y", "confirm", "Yes", "Confirm"),
+    Action("no", "confirm", "n", "dismiss", "No", "Cancel"),
+    Action("next_mode", "modes", "right,down,tab", "step(1)", "Next", "Choose the next reset mode"),
+    Action("previous_mode", "modes", "left,up,shift+tab", "step(-1)", "Previous", "Choose the previous mode"),
+    Action(
+        "read_on", "reading", "pagedown", "turn(1)", "Page down", "Scroll a reset's steps or the board down"
+    ),
+    Action("read_back", "reading", "pageup", "turn(-1)", "Page up", "Scroll a reset's steps or the board up"),
+    Action("submit", "composer", "enter", "submit", "Submit", "Send a message, or save the rules"),
+    Action("new_line", "composer", "ctrl+j,shift+enter", "new_line", "New line", "Start a new line"),
+    Action("older_note", "notes", "right", "step(1)", "Older", "Read an older note"),
+    Action("newer_note", "notes", "left", "step(-1)", "Newer", "Read a newer note"),
+    Action("next_team", "board", "ctrl+t", "next_team", "Team", "Show the next team's board"),
 )
 
 
@@ -65,7 +128,7 @@ def bindings(*scopes: Scope) -> list[BindingType]:
             action.keys,
             action.run,
             action.label,
-            show=action.in_footer,
+            show=action.footer != "never",
             tooltip=action.help,
             id=action.id,
             priority=action.scope in _IMMEDIATE,

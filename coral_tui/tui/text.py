@@ -25,7 +25,11 @@ def dotted(*parts: Content | None) -> Content:
 
 
 def hint(action_id: str, outcome: str) -> Content:
-    return Content.assemble((key_for(action_id), KEY), (f" {outcome}", MUTED))
+    return keys_hint(key_for(action_id), outcome)
+
+
+def keys_hint(keys: str, outcome: str) -> Content:
+    return Content.assemble((keys, KEY), (f" {outcome}", MUTED))
 
 
 def terminal_lines(ansi: str) -> list[Text]:

@@ -9,18 +9,32 @@ from screenshots.scene import SceneControls, agent
 from tests.tui.driving import in_event_loop, raising, running
 
 
-@pytest.mark.parametrize(
-    ("answer", "resets"), [(["enter"], 0), (["escape"], 0), (["n"], 0), (["y"], 1), (["right", "enter"], 1)]
-)
+@pytest.mark.parametrize(("answer", "resets"), [("enter", 0), ("escape", 0), ("n", 0), ("y", 1)])
 @in_event_loop
 async def test_reset_shows_the_line_and_needs_a_yes(answer, resets):
-    async with running(agents=(agent("solo", reset_line="/compact Keep [b]this"),)) as person:
+    async with running(agents=(agent("solo"),)) as person:
         await person.press("r")
         assert "Reset solo now?" in person.sees
-        assert "/compact Keep [b]this" in person.sees
-        await person.press(*answer)
-        assert person.controls.calls == [("reset", "solo")] * resets
+        assert "/compact Keep open tasks" in person.sees
+        await person.press(answer)
+        assert person.controls.calls == [("reset", "solo", "compact")] * resets
         assert ("Compacted from 262k" in person.sees) == bool(resets)
+
+
+@in_event_loop
+async def test_the_teams_mode_comes_first_and_a_refused_mode_cannot_be_confirmed():
+    async with running(agents=(agent("solo", mode="handoff"),)) as person:
+        await person.press("r")
+        assert "2. /clear" in person.sees
+        await person.press("left", "y")
+        assert "Not now: a task is in progress" in person.sees
+        assert person.controls.calls == []
+        await person.press("tab")
+        await person.pilot.click("Choices", offset=(12, 0))
+        await person.press()
+        await person.pilot.click("#confirm")
+        await person.press()
+        assert person.controls.calls == [("reset", "solo", "compact")]
 
 
 @in_event_loop
@@ -29,7 +43,7 @@ async def test_a_yes_goes_to_the_agent_that_was_named_even_if_the_rows_change():
         await person.press(*"jjr")
         await person.publish(agents=(agent("newcomer"),))
         await person.press("y")
-        assert person.controls.calls == [("reset", "billing")]
+        assert person.controls.calls == [("reset", "billing", "compact")]
 
 
 @in_event_loop
@@ -50,7 +64,7 @@ async def test_a_refused_key_says_why():
 @in_event_loop
 async def test_a_slow_reset_blocks_neither_keys_nor_quitting_and_is_not_repeated():
     controls, proof = SceneControls(), threading.Event()
-    controls.reset = lambda key: proof.wait()
+    controls.reset = lambda key, mode: proof.wait()
     async with running(controls) as person:
         await person.press(*"jjr")
         await person.pilot.press("y", "r", "j")
@@ -64,7 +78,18 @@ async def test_a_slow_reset_blocks_neither_keys_nor_quitting_and_is_not_repeated
 
 @pytest.mark.parametrize(
     ("method", "keys"),
-    [("reset", "jjry"), ("arm", "a"), ("jump", ["enter"]), ("activity", "l"), ("settings", "s")],
+    [
+        ("reset", "jjry"),
+        ("arm", "a"),
+        ("jump", ["enter"]),
+        ("activity", "l"),
+        ("settings", "s"),
+        ("reset_plans", "jjr"),
+        ("notes", "n"),
+        ("board", "b"),
+        ("snooze", ["z", "enter"]),
+        ("cancel_sends", "jjjxy"),
+    ],
 )
 @pytest.mark.parametrize(
     "error", [NotSafeError("The pane [/has] closed."), KeyError("The pane [/has] closed.")]
@@ -93,7 +118,7 @@ def test_a_supervisor_that_cannot_start_ends_the_app_with_its_sentence(monkeypat
 async def test_arming_asks_and_disarming_does_not():
     async with running() as person:
         await person.press("a", "G", "a")
-        for phrase in ("Arm team lab", "past 225k", "/compact in codex", "this tmux session", "now: indexer"):
+        for phrase in ("Arm team lab", "past 225k", "this tmux session", "now: indexer"):
             assert phrase in person.sees
         await person.press("enter", "a", "y")
         assert person.controls.calls == [("arm", "shop", False), ("arm", "lab", True)]

@@ -17,14 +17,20 @@ def test_the_manual_lists_every_key():
 @in_event_loop
 async def test_the_footer_fits_a_small_window():
     async with running(size=SMALL) as person:
-        assert all(action.label in person.lines[-1] for action in ACTIONS if action.in_footer)
+        assert all(action.label in person.lines[-1] for action in ACTIONS if action.footer == "always")
+
+
+@in_event_loop
+async def test_a_wide_footer_has_room_for_the_lesser_keys():
+    async with running(size=(126, 30)) as person:
+        assert all(action.label in person.lines[-1] for action in ACTIONS if action.footer != "never")
 
 
 @in_event_loop
 async def test_keys_are_remapped_by_id():
     async with running() as person:
-        person.app.set_keymap({"down": "n"})
-        await person.press("j", "n")
+        person.app.set_keymap({"down": "w"})
+        await person.press("j", "w")
         assert person.selected == "spike"
 
 

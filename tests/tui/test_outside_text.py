@@ -1,6 +1,7 @@
 """Text from agents is shown as it is, and never obeyed."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -8,13 +9,16 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from coral_tui.store.activity import Activity
+from coral_tui.store.journal import Note
+from coral_tui.supervisor.fleet import ResetPlan
+from coral_tui.teams.board import Message, Task
 from coral_tui.tui.text import terminal_lines
 from screenshots.scene import NOW, TEAMS, agent
 from tests.tui.driving import in_event_loop, running
 
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 SEQUENCES = "\x1b]52;c;aGk=\x07\x1b[2J\x9b\x07\x1b\u202e"
-TEXT_FIELDS = "name team harness model cwd reason reset_line link_evidence screen_ansi last_reply"
+TEXT_FIELDS = "name team harness model cwd reason link_evidence screen_ansi last_reply"
 
 
 @pytest.mark.parametrize("text", ["[/red]x", "z [b +", "[@click=a]b"])
@@ -25,7 +29,13 @@ async def test_brackets_are_literal_and_sequences_are_dropped_everywhere(text):
     teams = (replace(TEAMS[0], name=hostile),)
     async with running(size=(200, 50), agents=agents, teams=teams) as person:
         person.controls.activity = lambda limit: [Activity(NOW, hostile, "info", hostile, hostile)]
-        person.controls.reset = lambda key: hostile
+        person.controls.reset = lambda key, mode: hostile
+        person.controls.reset_plans = lambda key: [ResetPlan(hostile, hostile, (hostile,), None)]
+        person.controls.notes = lambda key: [Note(time=NOW, agent_name=hostile, text=hostile, delivered=True)]
+        person.controls.board = lambda team: SimpleNamespace(
+            messages=lambda limit: [Message(1, NOW, hostile, f"said {hostile}")],
+            tasks=lambda: [Task(1, hostile, hostile, "claimed", hostile)],
+        )
 
         async def times_shown(*keys):
             await person.press(*keys)
@@ -41,7 +51,12 @@ async def test_brackets_are_literal_and_sequences_are_dropped_everywhere(text):
             (["r"], f"Reset {text} now?"),
             (["escape", "a"], f"Arm team {text}"),
             (["escape", "l"], f"typed: {text}"),
-            (["escape", "s", "enter"], f"Team {text}"),
+            (["escape", "n"], f"notes of {text}"),
+            (["escape", "m"], f"Message to {text}"),
+            (["escape", "e"], f"Edit {text}"),
+            (["escape", "b"], f"said {text}"),
+            (["tab", "enter"], f"{text} holds it"),
+            (["escape", "escape", "s", "enter"], f"Team {text}"),
         ]:
             await times_shown(*keys)
             assert phrase in person.sees

@@ -18,12 +18,30 @@ def test_fleet(snap_compare, size, theme):
     assert picture(snap_compare, "jj", size, f"coral-{theme}")
 
 
-SCREENS = {"context": "jjvv", "reset": "jjr", "arm": "Ga", "help": "?", "activity": "l", "settings": "s"}
+SCREENS = {
+    "context": "jjvv",
+    "reset": "jjr",
+    "arm": "Ga",
+    "help": "?",
+    "activity": "l",
+    "settings": "s",
+    "handoff": [*"jjr", "left"],
+    "message": "jjjmThen merge it.",
+    "edit": "e",
+    "snooze": "Gz",
+    "notes": "jjn",
+    "board": "b",
+    "marks": "jjj",
+}
 
 
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, screen):
     assert picture(snap_compare, SCREENS[screen])
+
+
+def test_board_in_a_wide_light_window(snap_compare):
+    assert picture(snap_compare, ["b", "tab"], WIDE, "coral-light")
 
 
 SEARCHES = {"blank": [], "hits": [*"refund", "tab"], "conversation": [*"payouts", "enter"]}

@@ -33,9 +33,26 @@ async def test_a_team_overrides_and_goes_back_to_inheriting():
         person.controls.save_setting(None, "limit_tokens", "300k")
         await person.press("s", *CHOOSE_NEXT)
         assert "Team lab" in person.sees
-        assert person.row("Context limit").split()[3:7] == ["300k", "as", "all", "teams"]
+        assert person.row("Context limit").partition("Context limit")[2].split()[:4] == [
+            "300k",
+            "as",
+            "all",
+            "teams",
+        ]
         await person.press("down", *CHOOSE_NEXT, *TO_LIMIT[1:], *"90k", "enter")
         assert person.controls.settings().overrides("lab") == {"auto": True, "limit_tokens": 90_000}
         await person.press("ctrl+u", "enter")
         assert person.controls.settings().overrides("lab") == {"auto": True}
         assert person.controls.settings().reset.auto is False
+
+
+@in_event_loop
+async def test_each_team_has_its_own_rules():
+    async with running(size=SMALL) as person:
+        await person.press("s", *CHOOSE_NEXT, "up", *"Be", "ctrl+j", *"quick", "up", "!")
+        assert "Enter to save" in person.sees
+        await person.press("enter")
+        assert "✓ saved" in person.sees
+        assert person.controls.settings().rules_of("lab") == "Be!\nquick"
+        await person.press("tab", *CHOOSE_NEXT, "up")
+        assert "None yet" in person.row("Team rules")

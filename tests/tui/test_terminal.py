@@ -19,6 +19,17 @@ input(f"ended after {controls.calls}")
 """
 
 
+def test_keys_that_arrive_together_make_one_whole_message(home):
+    with PrivateTmux(home) as tmux:
+        pane = tmux.new_pane([sys.executable, "-c", PROGRAM], cwd=Path(__file__).parents[2])
+        pane.wait_for_text("live text")
+        pane.press(*"mone", "C-j", *"two", "Enter")
+        pane.wait_for_text("is queued for")
+        pane.press("q")
+        pane.wait_for_text("ended after")
+        assert r"'one\ntwo'" in pane.screen().replace("\n", "")
+
+
 def test_jump_hands_the_terminal_over_and_takes_it_back(home):
     with PrivateTmux(home) as tmux:
         pane = tmux.new_pane([sys.executable, "-c", PROGRAM], cwd=Path(__file__).parents[2])

@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Label
+from textual.widgets import Input, Label
 
 from coral_tui import wording
 from coral_tui.errors import CoralError
@@ -23,6 +23,7 @@ from coral_tui.tui.background import in_background, tell
 from coral_tui.tui.text import hint
 from coral_tui.tui.widgets import status
 from coral_tui.tui.widgets.details import Details
+from coral_tui.tui.widgets.footer import KeyFooter
 from coral_tui.tui.widgets.steady import Steady
 from coral_tui.tui.widgets.table import AgentTable
 
@@ -35,6 +36,7 @@ def matches(agent: AgentView, query: str) -> bool:
 class FleetScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = bindings("fleet", "filter")
     AUTO_FOCUS = "AgentTable"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (126, "-wide")]  # noqa: RUF012
 
     def __init__(self, controls: Controls, banner: str) -> None:
         super().__init__()
@@ -59,7 +61,7 @@ class FleetScreen(Screen[None]):
         yield self._table
         yield Details()
         yield Steady(id="empty", classes="panel")
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyFooter(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
         self.show(self.fleet)
@@ -123,11 +125,21 @@ class FleetScreen(Screen[None]):
     async def action_open(self, name: str) -> None:
         """Show the screen of the module `screens.<name>`, which offers `build(controls, fleet, selected)`."""
         module = import_module(f"{__package__}.{name}")
-        # Awaited, so that the keys right behind this one find the screen ready.
-        await self.app.push_screen(module.build(self._controls, self.fleet, self._table.selected))
+        try:
+            screen = module.build(self._controls, self.fleet, self._table.selected)
+        except CoralError as error:
+            tell(self, str(error), severity="warning")
+        else:
+            # Awaited, so that the keys right behind this one find the screen ready.
+            await self.app.push_screen(screen)
 
-    def action_reset(self) -> None:
-        from coral_tui.tui.screens.confirm import confirm_reset
+    async def action_open_agent(self, name: str) -> None:
+        """The same for a screen about one agent, whose module offers `build(controls, agent)`."""
+        if agent := self._target():
+            await self.app.push_screen(import_module(f"{__package__}.{name}").build(self._controls, agent))
+
+    async def action_reset(self) -> None:
+        from coral_tui.tui.screens.reset import ResetScreen
 
         if not (agent := self._target()):
             return
@@ -135,7 +147,18 @@ class FleetScreen(Screen[None]):
         if refusal := "a reset is already under way" if under_way else agent.refusal:
             tell(self, refusal, title=f"Cannot reset {agent.name} now", severity="warning")
         else:
-            self.app.push_screen(confirm_reset(agent), lambda yes: self._reset(agent) if yes else None)
+            question = ResetScreen(self._controls, agent)
+            await self.app.push_screen(question, lambda mode: self._reset(agent, mode) if mode else None)
+
+    def action_unsend(self) -> None:
+        from coral_tui.tui.screens.confirm import confirm_unsending
+
+        if not (agent := self._target()):
+            return
+        if agent.waiting_messages:
+            self.app.push_screen(confirm_unsending(agent), lambda yes: self._unsend(agent) if yes else None)
+        else:
+            tell(self, f"No message is waiting for {agent.name}.")
 
     def action_arm(self) -> None:
         from coral_tui.tui.screens.confirm import confirm_arming
@@ -160,10 +183,17 @@ class FleetScreen(Screen[None]):
             tell(self, "That key acts on an agent, and none is listed.", severity="warning")
         return self._table.selected
 
-    def _reset(self, agent: AgentView) -> None:
+    def _unsend(self, agent: AgentView) -> None:
+        in_background(
+            self,
+            partial(self._controls.cancel_sends, agent.key),
+            lambda count: tell(self, f"Dropped {wording.counted(count, 'message')}.", title=agent.name),
+        )
+
+    def _reset(self, agent: AgentView, mode: str) -> None:
         def reset() -> str:
             try:
-                return self._controls.reset(agent.key)
+                return self._controls.reset(agent.key, mode)
             finally:
                 self._resets_asked.discard(agent.key)
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, VerticalGroup
 from textual.content import Content
 from textual.widgets import Static
 
 from coral_tui.supervisor.controls import Controls
 from coral_tui.supervisor.fleet import AgentView, Fleet
-from coral_tui.tui import cells
+from coral_tui.tui import cells, marks
 from coral_tui.tui.actions import ACTIONS, Scope, key_names
 from coral_tui.tui.screens.dialog import Dialog, Page
 from coral_tui.tui.themes import KEY
@@ -37,7 +37,9 @@ class HelpScreen(Dialog[None]):
         )
         with Page(), Container(id="sections"):
             yield _section("Keys", _keys("fleet"))
-            yield _section("States", states)
+            with VerticalGroup():
+                yield _section("States", states)
+                yield _section("Marks", ((Content.styled(m.sign, m.style), m.meaning) for m in marks.ALL))
             yield _section("Moving about", _keys("table", "filter", "dialog"))
             yield _section("Figures", _FIGURES)
             yield _section("Searching history", _keys("search", "query"))

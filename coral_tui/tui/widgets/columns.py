@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from coral_tui.supervisor.fleet import AgentView
-from coral_tui.tui import cells
+from coral_tui.tui import cells, marks
 from coral_tui.tui.text import line
 from coral_tui.tui.themes import MUTED
 
@@ -32,7 +32,7 @@ def column_gap(width: int) -> int:
     return 2 if width >= _ROOMY_WIDTH else 1
 
 
-def choose_columns(agents: Sequence[AgentView], width: int) -> list[Column]:
+def choose_columns(agents: Sequence[AgentView], width: int, now: float) -> list[Column]:
     roomy, gap = width >= _ROOMY_WIDTH, column_gap(width)
     names = _widest((a.name + " sim" * a.simulated for a in agents), 5, 24 if roomy else 14)
     gauge = 23 if roomy else 13
@@ -51,6 +51,8 @@ def choose_columns(agents: Sequence[AgentView], width: int) -> list[Column]:
         Column("Cost", 9 if roomy else 8, lambda a, _: cells.cost(a), right_aligned=True),
         Column("$/hour", 7, lambda a, _: cells.hourly_cost(a), right_aligned=True),
     ]
+    if signs := _widest((marks.signs(a, now).plain for a in agents), 0, 12):
+        columns.insert(2, Column("", signs, marks.signs))
     spare = width - sum(column.width + gap for column in columns)
     for title in reversed(_OPTIONAL):
         if spare < _REASON_WIDTH:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from coral_tui import wording
 from coral_tui.supervisor.fleet import AgentView
-from coral_tui.tui import cells
+from coral_tui.tui import cells, marks
 from coral_tui.tui.text import dotted, line, paragraphs, terminal_lines
 from coral_tui.tui.themes import KEY, MUTED
 from coral_tui.tui.widgets.chart import draw_chart
@@ -56,6 +56,7 @@ class Details(Vertical):
     def compose(self) -> ComposeResult:
         yield Steady(id="identity")
         yield Steady(id="outlook")
+        yield Steady(id="marks")
         with Horizontal():
             yield LivePane(id="pane", classes="panel")
             with Vertical(id="side"):
@@ -68,6 +69,9 @@ class Details(Vertical):
     def show(self, agent: AgentView, now: float) -> None:
         self.query_one("#identity", Steady).show(_identity(agent))
         self.query_one("#outlook", Steady).show(_outlook(agent, now))
+        standing, label = marks.in_words(agent, now), self.query_one("#marks", Steady)
+        label.show(standing)
+        label.display = bool(standing)
         self.query_one(LivePane).ansi = agent.screen_ansi
         self.query_one(Chart).plot(agent, now)
         self.query_one("#facts", Steady).show(_facts(agent))

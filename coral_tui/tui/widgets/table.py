@@ -50,7 +50,7 @@ class AgentTable(ScrollView, can_focus=True):
         in_place = max(0, min(before, len(agents) - 1))
         self._index = next((index for index, agent in enumerate(agents) if agent.key == key), in_place)
         self.agents, self._now = agents, now
-        self._columns = choose_columns(agents, self._row_width)
+        self._columns = choose_columns(agents, self._row_width, now)
         self.virtual_size = Size(0, len(agents) + 1)
         if in_view and self._index != before:
             self._reveal_selection()
@@ -121,7 +121,7 @@ class AgentTable(ScrollView, can_focus=True):
         return self.size.width - 2  # the cursor on one side, the scrollbar on the other
 
     def _repaint_all(self) -> None:
-        self._columns = choose_columns(self.agents, self._row_width)
+        self._columns = choose_columns(self.agents, self._row_width, self._now)
         self._painted.clear()
         self.refresh()
 
