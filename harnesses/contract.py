@@ -8,10 +8,12 @@ from typing import Literal
 from msgspec import Struct
 
 from harnesses.conversation import Conversation
+from harnesses.events import Described
 from harnesses.files import Environ, Transcript, TranscriptFiles
 from harnesses.screen import Screen
 
 State = Literal["idle", "busy", "draft", "dialog", "limited", "compacting", "exited", "unknown"]
+Setting = Literal["model", "thinking level"]
 
 
 class Reading(Struct, frozen=True):
@@ -104,6 +106,18 @@ class Harness(ABC):
     def compaction_error(self, screen: Screen) -> str | None:
         """The newest thing on screen, if it is a failed compaction that the transcript would not record."""
         return None
+
+    def shows_new_session(self, screen: Screen) -> bool:
+        """Whether a clear has finished, for a CLI that loses what is submitted before then."""
+        return True
+
+    def restoring_lines(self, facts: Described) -> dict[Setting, str]:
+        """The command that brings back each of these settings that a clear would lose."""
+        return {}
+
+    def shows_setting(self, screen: Screen, setting: Setting, facts: Described) -> bool:
+        """Whether the screen shows that one of those settings is as in `facts`."""
+        return True
 
     def classify(self, screen: Screen) -> Reading:
         """`read_screen`, after the two things that make any screen a lie."""

@@ -1,4 +1,4 @@
-"""Runs a reset from its journal entry, and finishes one that a crash left open."""
+"""Runs resets and deliveries under the agent's lock, and takes up those that a crash left open."""
 
 import time
 from collections.abc import Iterator
@@ -6,23 +6,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
-from coral_tui.errors import CoralError, NotSafeError
-from coral_tui.redact import redact
-from coral_tui.reset import keyboard
-from coral_tui.reset.proof import Proof, await_verdict
-from coral_tui.seat import Seat
-from coral_tui.store.activity import Activity, Level, log_activity
+from coral_tui.errors import CoralError, NotSafeError, UsageError
+from coral_tui.reset.contact import Contact, GoneError, PausedError
+from coral_tui.reset.courier import Courier, close_for_gone_agent
+from coral_tui.reset.job import EndedError, Job, log, release_task, shown
+from coral_tui.reset.modes import MODES
+from coral_tui.reset.target import Observe, Target
+from coral_tui.store.activity import Level
 from coral_tui.store.journal import Reset, Step, latest_resets, open_resets, save_reset
 from coral_tui.store.locks import agent_lock
+from coral_tui.store.outbox import Delivery, waiting_deliveries
 from coral_tui.store.state import open_state
-from coral_tui.tmux.server import TmuxError
-from coral_tui.wording import one_line
+from coral_tui.teams.board import Board
+from coral_tui.tmux.server import NoPaneError, NoServerError, TmuxError
 
-# A line that has sat in the input for longer than this is no longer ours to submit.
-_RESUMABLE_SECONDS = 600
-_OUTCOME_CHARACTERS = 300
-_LEFT_BEHIND = "our line may still be in the input"
 _LEVELS: dict[Step, Level] = {"done": "success", "failed": "error"}
+_WAITING = "waiting: "
 
 
 class Executor:
@@ -30,88 +29,150 @@ class Executor:
         self._data_folder, self._stopping = data_folder, stopping
         self._state = open_state(data_folder)
 
-    def run(self, seat: Seat, reset: Reset, known_reset_id: int) -> Reset:
-        """Carry out `reset`, which was decided on when `known_reset_id` was the agent's latest.
+    def run(self, observe: Observe, mode: str, reason: str, automatic: bool) -> Reset:
+        """Reset the agent. The result is still open if it has to wait; `recover` takes it on from there.
 
         Raises NotSafeError if nothing was typed.
         """
-        with self._holding(seat.key):
-            latest = latest_resets(self._state, seat.key, reset.session_id or None, limit=1)
-            if latest and latest[0].is_open and latest[0].agent_key == seat.key:
-                verdict = Proof(latest[0]).verdict()
-                if verdict is None:
-                    return self._finish(seat, latest[0])
-                self._close(latest[0], *verdict)
-            if latest and latest[0].id != known_reset_id:
-                raise NotSafeError("it has just been reset")
-            save_reset(self._state, reset)
-            try:
-                keyboard.paste(seat, reset.line)
-            except NotSafeError as refusal:
-                self._close(reset, "refused", f"not reset: {refusal}")
-                raise
-            except TmuxError as error:
-                return self._close(reset, "failed", f"not reset: {error}")
-            self._log(reset, "info", f"resetting: {reset.reason}", typed=reset.line)
-            return self._finish(seat, reset)
+        if mode not in MODES:
+            raise UsageError(f"there is no mode {mode!r}: use {', '.join(MODES)}")
+        if (target := observe()) is None:
+            raise NotSafeError("the agent has gone")
+        with self._holding(target.seat.key):
+            for unfinished in self._open_resets(target.seat.key):
+                job = self._job(unfinished, observe, target, asked=not automatic and unfinished.mode == mode)
+                self._drive(job)
+                if unfinished.is_open or job.has_typed or job.contact.has_waited:
+                    return unfinished
+            reset = _begin(target, mode, reason, automatic)
+            if refusal := self._refusal(target, reset):
+                raise NotSafeError(refusal)
+            self._drive(self._job(reset, observe, target, asked=True))
+            if reset.step == "refused":
+                raise NotSafeError(reset.outcome.removeprefix("not reset: "))
+            return reset
 
-    def recover(self, seat: Seat | None, agent_key: str, armed: bool) -> None:
-        """Settle the agent's open resets from what really happened. `seat` is None if the agent is gone."""
+    def recover(self, observe: Observe, agent_key: str) -> None:
+        """Take the agent's open reset further, or end it. If the agent is gone, end its deliveries too."""
         with self._holding(agent_key):
-            for reset in open_resets(self._state):
-                if reset.agent_key != agent_key:
-                    continue
-                if verdict := Proof(reset).verdict():
-                    self._close(reset, *verdict)
-                elif seat is None:
-                    self._close(reset, "failed", "the agent went away before its reset finished")
-                elif reset.step == "pasting" and not (reset.automatic and armed):
-                    self._close(reset, "failed", f"the reset was interrupted; {_LEFT_BEHIND}")
+            target = observe()
+            for reset in self._open_resets(agent_key):
+                if target:
+                    self._drive(self._job(reset, observe, target, asked=False))
                 else:
-                    self._finish(seat, reset)
+                    self._close(reset, "failed", "the agent went away before its reset finished")
+            if target is None:
+                self._drop_deliveries(agent_key)
 
-    def _finish(self, seat: Seat, reset: Reset) -> Reset:
-        if reset.step == "pasting":
-            try:
-                if time.time() - reset.started_at > _RESUMABLE_SECONDS:
-                    raise NotSafeError("the reset was interrupted too long ago")
-                keyboard.submit(seat, reset.line, before_enter=lambda: self._advance(reset, "unconfirmed"))
-            except NotSafeError as refusal:
-                # A person may have pressed Enter on our line themselves.
-                left = f"Enter was not pressed, as {refusal}; {_LEFT_BEHIND}"
-                return self._close(reset, *(Proof(reset).verdict() or ("failed", left)))
-            except TmuxError as error:
-                if reset.step == "pasting":
-                    return self._close(reset, "failed", f"not reset: {error}")
-        verdict = await_verdict(seat, reset, self._stopping)
-        return self._close(reset, *verdict) if verdict else reset
+    def deliver(self, observe: Observe) -> None:
+        """Type the agent's next waiting text if that is safe now, or settle the one that is in flight."""
+        if (target := observe()) is None:
+            return
+        with self._holding(target.seat.key):
+            # An open reset decides whether its carry-over is sent, and nothing may overtake that.
+            if not self._open_resets(target.seat.key):
+                for delivery in self._deliveries(target.seat.key)[:1]:
+                    contact = Contact(observe, target, self._stopping)
+                    Courier(delivery, contact, self._data_folder, self._state).attempt()
 
-    def _advance(self, reset: Reset, step: Step) -> None:
-        reset.step = step
-        save_reset(self._state, reset)
+    def _refusal(self, target: Target, reset: Reset) -> str | None:
+        latest = latest_resets(self._state, reset.agent_key, reset.session_id or None, limit=1)
+        if latest and latest[0].id != target.known_reset_id:
+            return "it has just been reset"
+        if refusal := target.obstacle or MODES[reset.mode].refusal(target):
+            return refusal
+        if any(
+            each.kind == "carry_over" or each.step != "waiting" for each in self._deliveries(reset.agent_key)
+        ):
+            return "a note, task or message is still on its way to it"
+        return None
 
-    def _close(self, reset: Reset, step: Step, outcome: str) -> Reset:
-        reset.outcome = one_line(redact(outcome))[:_OUTCOME_CHARACTERS]
-        self._advance(reset, step)
-        self._log(reset, _LEVELS.get(step, "warning"), reset.outcome)
-        return reset
+    def _job(self, reset: Reset, observe: Observe, target: Target, asked: bool) -> Job:
+        return Job(
+            reset, Contact(observe, target, self._stopping), self._data_folder, self._state, asked=asked
+        )
 
-    def _log(self, reset: Reset, level: Level, message: str, typed: str = "") -> None:
-        log_activity(self._state, Activity(time.time(), reset.agent_name, level, message, typed))
+    def _drive(self, job: Job) -> None:
+        reset, stages = job.reset, MODES[job.reset.mode].stages
+        if not reset.id:
+            reset.progress = stages[0].progress
+            job.advance("ready")
+        try:
+            while True:
+                stages[reset.stage].carry_out(job)
+                if reset.stage + 1 == len(stages):
+                    break
+                reset.stage += 1
+                reset.progress = stages[reset.stage].progress
+                job.advance("ready")
+        except EndedError as ended:
+            self._close(reset, ended.step, str(ended), ended.drop)
+        except UsageError as too_long:
+            self._close(reset, "failed", f"not reset: {too_long}")
+        except (GoneError, NoPaneError, NoServerError) as gone:
+            self._close(reset, "failed", str(gone))
+            self._drop_deliveries(reset.agent_key)
+        except (PausedError, TmuxError) as obstacle:
+            if reset.progress != (progress := shown(f"{_WAITING}{obstacle}")):
+                reset.progress = progress
+                save_reset(self._state, reset)
+                log(self._state, reset.agent_name, "warning", progress)
+        else:
+            self._close(reset, "done")
+
+    def _close(self, reset: Reset, step: Step, ending: str = "", drop: bool = False) -> None:
+        if reset.task_id is not None:
+            release_task(Board(self._data_folder, reset.team_id), reset.agent_name, reset.task_id)
+        reset.step, reset.progress = step, ""
+        reset.outcome = shown("; ".join(filter(None, (reset.outcome, ending))))
+        save_reset(self._state, reset, drop=drop)
+        log(self._state, reset.agent_name, _LEVELS.get(step, "warning"), reset.outcome)
+
+    def _drop_deliveries(self, agent_key: str) -> None:
+        for delivery in self._deliveries(agent_key):
+            close_for_gone_agent(delivery, self._data_folder, self._state)
+
+    def _open_resets(self, agent_key: str) -> list[Reset]:
+        return [reset for reset in open_resets(self._state) if reset.agent_key == agent_key]
+
+    def _deliveries(self, agent_key: str) -> list[Delivery]:
+        return [each for each in waiting_deliveries(self._state) if each.agent_key == agent_key]
 
     @contextmanager
     def _holding(self, agent_key: str) -> Iterator[None]:
         lock = agent_lock(self._data_folder, agent_key)
         if not lock.try_acquire():
-            raise NotSafeError("a reset is already under way")
+            raise NotSafeError("a reset or a message is already under way")
         try:
             yield
         finally:
             lock.release()
 
 
+def _begin(target: Target, mode: str, reason: str, automatic: bool) -> Reset:
+    transcript = target.transcript
+    return Reset(
+        agent_key=target.seat.key,
+        agent_name=target.name,
+        socket_path=target.socket_path,
+        harness=target.seat.harness.name,
+        session_id=transcript.session_id if transcript else "",
+        transcript_path=str(transcript.path) if transcript else "",
+        transcript_offset=target.transcript_offset,
+        mode=mode,
+        reason=reason,
+        automatic=automatic,
+        tokens_before=target.context_tokens,
+        team_id=target.team_id,
+        started_at=time.time(),
+    )
+
+
 def outcome_of(reset: Reset) -> str:
     """What happened, for whoever asked for the reset. Anything short of proof is an error."""
+    if reset.is_open:
+        waiting = "; ".join(filter(None, (reset.outcome, reset.progress)))
+        raise CoralError(f"{reset.agent_name}: {waiting}; coral-tui goes on from there while it runs")
     if reset.step != "done":
-        raise CoralError(f"{reset.agent_name}: {reset.outcome or 'stopped before the reset was proven'}")
+        raise CoralError(f"{reset.agent_name}: {reset.outcome}")
     return f"{reset.agent_name}: {reset.outcome}"

@@ -1,9 +1,10 @@
 """The only way that anything is typed: check, paste, check that the input holds just our text, Enter.
 
-Nothing here sends a key twice, or any key but Enter. Looking again is the only thing that is repeated.
+Nothing here sends any key but Enter. Looking again is the only thing that is repeated.
 """
 
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
 
 from coral_tui.errors import NotSafeError
@@ -17,6 +18,16 @@ _PASTE_PATIENCE_SECONDS = 4
 _ECHO_PATIENCE_SECONDS = 8
 # tmux stamps keys in whole seconds, so this is between one and two seconds of real quiet.
 _KEYS_SETTLE_SECONDS = 2
+# Every harness shows a longer paste as a chip of one row.
+_CHIP_CHARACTERS = 1001
+
+
+def showable(seat: Seat, prompt: str) -> str:
+    """`prompt`, made into a chip by spaces at its end if the input could not show it for us to check."""
+    has_invisible = any(unicodedata.category(character) == "Cf" for character in prompt[:_CHIP_CHARACTERS])
+    if has_invisible or not seat.harness.can_show(seat.look().screen, prompt):
+        return prompt.ljust(_CHIP_CHARACTERS)
+    return prompt
 
 
 def paste(seat: Seat, text: str) -> None:

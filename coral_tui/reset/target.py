@@ -5,8 +5,10 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from coral_tui.seat import Seat
+from harnesses.conversation import Conversation
 from harnesses.events import Described
 from harnesses.files import Transcript
+from harnesses.screen import Screen
 
 
 class Target(Struct, frozen=True, kw_only=True):
@@ -28,6 +30,17 @@ class Target(Struct, frozen=True, kw_only=True):
     clear_obstacle: str | None  # why a clear would lose something: work still running, unread messages
     rules: str  # the team's, word for word
     armed: bool
+
+    # These let a mode give its refusal early and cheaply. A reset checks the pane and the board itself.
+    screen: Screen | None = None
+    conversation: Conversation | None = None
+    task: str = ""  # the one that it has in progress
+
+    def shown(self) -> Screen:
+        return self.screen or self.seat.look().screen
+
+    def can_show(self, line: str) -> bool:
+        return self.seat.harness.can_show(self.shown(), line)
 
 
 # The agent's latest Target, or None once it is gone. It may block for one look at tmux.

@@ -40,6 +40,22 @@ _MIGRATIONS = [
         )""",
         "CREATE INDEX resets_by_agent ON resets (agent)",
         "CREATE INDEX resets_by_session ON resets (session_id)",
+        """CREATE TABLE notes (
+            reset_id INTEGER PRIMARY KEY,
+            agent TEXT NOT NULL,
+            time REAL NOT NULL,
+            agent_name TEXT NOT NULL,
+            text TEXT NOT NULL,
+            delivered INTEGER NOT NULL
+        )""",
+        """CREATE TABLE deliveries (
+            id INTEGER PRIMARY KEY,
+            agent TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            step TEXT NOT NULL,
+            entry TEXT NOT NULL
+        )""",
+        "CREATE INDEX deliveries_by_step ON deliveries (step, agent)",
         """CREATE TABLE activity (
             id INTEGER PRIMARY KEY,
             time REAL NOT NULL,
