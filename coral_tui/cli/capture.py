@@ -9,13 +9,13 @@ from msgspec import structs
 from coral_tui.cli.looking import look_once
 from coral_tui.errors import CoralError
 from coral_tui.redact import redact, redact_screen
-from coral_tui.supervisor.survey import named
+from coral_tui.supervisor.finding import named
 
 
 def run(arguments: Namespace) -> None:
     _, findings = look_once(arguments.socket)
     finding = named(findings, arguments.agent)
-    sight = finding.seat.look()
+    sight = finding.target.seat.look()
     screen = sight.screen
     recording = structs.asdict(screen) | {
         "version": finding.view.version,

@@ -1,6 +1,7 @@
 """Everything that a decision rests on, and the decision."""
 
 from math import inf
+from typing import Literal
 
 from msgspec import Struct
 
@@ -23,8 +24,28 @@ class Situation(Struct, frozen=True, kw_only=True):
     last_failure: str = ""
     landed_tokens: int | None = None  # where the last compaction left the context
 
+    excluded: bool = False
+    snooze_seconds: float = 0
+    orchestrator: bool = False
+    messages_waiting: int = 0  # queued to be typed
+
+    unread: int = 0
+    told_of_unread: bool = False
+    wakes_since_progress: int = 0  # since a task was finished or a person took part
+    wakes_since_person: int = 0
+
+    has_task: bool = False
+    finished_task: bool = False  # since its last reset
+    awaits_task: bool = False  # it was cleared for a next task, and now there is one
+
 
 class Decision(Struct, frozen=True):
-    reset: bool
+    action: Literal["wait", "reset", "wake", "deliver"]
     reason: str
+    mode: str = ""  # of a reset
+    cause: str = ""  # of a reset, for the journal
     troubled: bool = False  # a person should look
+
+
+def wait(reason: str, troubled: bool = False) -> Decision:
+    return Decision("wait", reason, troubled=troubled)

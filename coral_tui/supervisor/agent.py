@@ -16,7 +16,7 @@ from harnesses.files import Transcript
 class Agent:
     def __init__(self, seat: Seat, pane: Pane, ansi: str, prices: PriceBook) -> None:
         self.seat = seat
-        self.name = ""
+        self.folder = str(seat.process.cwd).encode(errors="replace").decode()
         self.link: Link | None = None
         self.link_is_stale = True  # the screen has changed since the link was made
         self.sessions: list[Transcript] = []  # oldest first; the linked one is among them
@@ -25,7 +25,6 @@ class Agent:
         self.reset_times: tuple[float, ...] = ()
         self.keyed_at = -inf
         self.screen_window_tokens: int | None = None
-        self.shows_compact_line = True
         self.fault: str | None = None  # an adapter failed on this agent's files
         self.captured_at = self.files_read_at = 0.0
         self.gone_since: float | None = None
@@ -39,6 +38,13 @@ class Agent:
     @property
     def transcript(self) -> Transcript | None:
         return self.link.transcript if self.link and self.link.certainty != "tie" else None
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether its session holds no conversation. A cleared one may already have a file."""
+        if self.link is None or self.link.certainty == "tie":
+            return False
+        return not (self.conversation.recent or self.conversation.requests or self.conversation.compactions)
 
     def see(self, pane: Pane, ansi: str) -> bool:
         """Take in a capture, and say whether anything on it has changed."""
@@ -55,7 +61,6 @@ class Agent:
             reading = self.seat.harness.classify(screen)
         except Exception as error:  # one agent's odd screen must not stop the others' supervision
             reading = Reading("unknown", f"the screen could not be read ({type(error).__name__})")
-        self.shows_compact_line = self.seat.harness.can_show(screen, self.seat.harness.compact_line)
         self.screen_window_tokens = reading.window_tokens or self.screen_window_tokens
         return Sight(pane, screen, reading, None)
 

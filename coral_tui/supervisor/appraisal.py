@@ -1,15 +1,16 @@
 """Weighs an agent's screen, transcript and journal together, into what the policy needs to know."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 from math import inf
 
 from coral_tui.policy.situation import Situation
 from coral_tui.redact import redact
-from coral_tui.reset.keyboard import TOO_SMALL
-from coral_tui.store.journal import Reset
+from coral_tui.reset.target import Target
+from coral_tui.settings import AgentSettings
 from coral_tui.supervisor.agent import Agent
-from coral_tui.wording import duration, one_line
+from coral_tui.supervisor.records import Record
+from coral_tui.supervisor.team import Team
+from coral_tui.wording import counted, duration, one_line
 from harnesses.contract import State
 
 _LABEL_CHARACTERS = 40
@@ -31,21 +32,19 @@ def state_of(agent: Agent, now: float) -> tuple[State, str | None]:
     return "idle", agent.sight.pane_obstacle or (None if reading.safe_to_type else reading.reason)
 
 
-def situation_of(agent: Agent, resets: Sequence[Reset], idle_seconds: float, now: float) -> Situation:
-    """`resets` are the agent's latest, newest first."""
-    conversation = agent.conversation
+def situation_of(
+    agent: Agent, record: Record, team: Team, own: AgentSettings, idle_seconds: float, now: float
+) -> Situation:
+    conversation, resets, standing = agent.conversation, record.resets, record.standing
     state, obstacle = state_of(agent, now)
-    if not obstacle and agent.link and agent.link.certainty == "fresh":
-        obstacle = "it has no conversation yet"
-    harness, screen = agent.seat.harness, agent.sight.screen
-    obstacle = obstacle or harness.cannot_compact(screen, conversation)
-    if not obstacle and not agent.shows_compact_line:
-        obstacle = TOO_SMALL
-
     compaction = conversation.compactions[-1] if conversation.compactions else None
     compacted_at = compaction.time if compaction else -inf
     failures = list(takewhile(lambda each: each.step != "done" and each.started_at > compacted_at, resets))
     failures = [reset for reset in failures if not reset.is_open]
+    last_done = next((reset for reset in resets if reset.step == "done"), None)
+    shed_at = max(compacted_at, last_done.started_at if last_done else agent.seat.process.started_at)
+    person_at = max(standing.person_posted_at or -inf, team.keyed_at)
+    progress_at = max(standing.team_finished_at or -inf, person_at)
     return Situation(
         state=state,
         obstacle=obstacle,
@@ -59,6 +58,48 @@ def situation_of(agent: Agent, resets: Sequence[Reset], idle_seconds: float, now
         failures_in_a_row=len(failures),
         last_failure=failures[0].outcome if failures else "",
         landed_tokens=compaction.tokens_after if compaction else None,
+        excluded=own.exclude,
+        snooze_seconds=(record.member.snoozed_until or now) - now,
+        orchestrator=own.orchestrator,
+        messages_waiting=len(record.deliveries),
+        unread=standing.unread,
+        told_of_unread=bool(record.wakes) and record.wakes[-1].message_id >= standing.last_unread_id,
+        wakes_since_progress=sum(wake.time > progress_at for wake in record.wakes),
+        wakes_since_person=sum(wake.time > person_at for wake in record.wakes),
+        has_task=bool(standing.task_title),
+        finished_task=(standing.finished_at or -inf) > shed_at and not agent.is_fresh,
+        awaits_task=bool(
+            last_done and last_done.mode == "next-task" and agent.is_fresh and standing.has_next_task
+        ),
+    )
+
+
+def target_of(agent: Agent, record: Record, team: Team, situation: Situation, observed_at: float) -> Target:
+    clear_obstacle = None
+    if situation.background:
+        clear_obstacle = f"it is waiting on {', '.join(situation.background)}"
+    elif situation.unread:
+        clear_obstacle = f"it has {counted(situation.unread, 'unread message')}"
+    return Target(
+        seat=agent.seat,
+        name=record.member.name,
+        team_id=record.member.team_id,
+        socket_path=agent.sight.pane.socket_path,
+        observed_at=observed_at,
+        transcript=agent.transcript,
+        is_fresh=agent.is_fresh,
+        is_tie=agent.link is not None and agent.link.certainty == "tie",
+        transcript_offset=agent.follower.cursor.offset if agent.follower else 0,
+        context_tokens=agent.conversation.context_tokens,
+        facts=agent.conversation.facts,
+        known_reset_id=record.resets[0].id if record.resets else 0,
+        obstacle=situation.obstacle,
+        clear_obstacle=clear_obstacle,
+        rules=team.rules,
+        armed=team.armed,
+        screen=agent.sight.screen,
+        conversation=agent.conversation,
+        task=record.standing.task_title or "",
     )
 
 

@@ -21,13 +21,19 @@ class AgentView(Struct, frozen=True, kw_only=True):
     team: str
     cwd: str
     simulated: bool = False
+    orchestrator: bool = False
+    excluded: bool = False  # never typed to automatically
+    snoozed_until: float | None = None
+    unread_messages: int = 0
+    task: str = ""  # the one that it has claimed
+    waiting_messages: tuple[str, ...] = ()  # the start of each text that is queued for it
 
     state: State
     state_since: float
     needs_person: bool = False
     reason: str  # what happens next, or what is in the way
-    refusal: str | None = None  # why a reset by hand would be refused now
-    reset_line: str  # exactly what a reset would type
+    refusal: str | None = None  # why a reset by hand would be refused now, in any mode
+    mode: str = "compact"  # how its team resets it
     resetting: bool = False
 
     armed: bool = False
@@ -62,6 +68,17 @@ class TeamView(Struct, frozen=True):
     limit_tokens: int
     quiet_seconds: float
     cooldown_seconds: float
+    id: int = 0
+    summary: str = ""  # one sentence: when it acts and what it does, once armed
+
+
+class ResetPlan(Struct, frozen=True):
+    """What a reset in one mode would do, for its confirmation."""
+
+    mode: str
+    summary: str
+    steps: tuple[str, ...]  # exactly what is typed, in order; text that is not known yet is in <brackets>
+    refusal: str | None
 
 
 class Fleet(Struct, frozen=True, kw_only=True):

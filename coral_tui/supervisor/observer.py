@@ -1,7 +1,7 @@
 """Finds the agents on a tmux server and keeps each one up to date. Work follows change."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from math import inf
 
 import harnesses
@@ -60,7 +60,6 @@ class Observer:
         self._lively = [agent.seat.pane_id for agent in redrawn]
         relinked = self._link(now)
         self._read_files({*redrawn, *relinked}, prices, now)
-        self._name_agents()
         return snapshot
 
     def _drop_departed(self, snapshot: Snapshot, now: float) -> None:
@@ -157,18 +156,6 @@ class Observer:
             if agent in stirred or folders.get(agent) in changed or not _is_fresh(agent.files_read_at, now):
                 agent.read_files(self._shelf, prices)
                 agent.files_read_at = now
-
-    def _name_agents(self) -> None:
-        """An agent is called after its folder, with its pane's number if another shares that name."""
-        folders = {agent: folder_name(agent) for agent in self.agents.values()}
-        uses = Counter(folders.values())
-        for agent, folder in folders.items():
-            agent.name = folder if uses[folder] == 1 else f"{folder}-{agent.seat.pane_id[1:]}"
-
-
-def folder_name(agent: Agent) -> str:
-    name = agent.seat.process.cwd.name.encode(errors="replace").decode()
-    return one_line(name) or agent.seat.harness.name
 
 
 def _is_fresh(then: float, now: float, seconds: float = _RECHECK_SECONDS) -> bool:

@@ -1,15 +1,19 @@
 """Turns what we know and decided about an agent into what the front ends show."""
 
+import re
 from functools import lru_cache
 
+from coral_tui.policy.resetting import limit_tokens, mode_for, occasions
 from coral_tui.policy.situation import Decision, Situation
-from coral_tui.policy.size_rule import limit_tokens
 from coral_tui.pricing import PriceBook
 from coral_tui.redact import redact
-from coral_tui.settings import ResetSettings
+from coral_tui.reset.modes import MODES
+from coral_tui.store.journal import Reset
 from coral_tui.supervisor.agent import Agent
 from coral_tui.supervisor.appraisal import model_of
-from coral_tui.supervisor.fleet import AgentView
+from coral_tui.supervisor.fleet import AgentView, TeamView
+from coral_tui.supervisor.records import Record
+from coral_tui.supervisor.team import Team
 from coral_tui.wording import duration, one_line
 from harnesses.contract import State
 
@@ -25,25 +29,28 @@ _URGENCY: tuple[State, ...] = (
 )
 _SETTLE_SECONDS = 5  # a screen in mid-redraw is briefly unknown, and needs nobody
 _LONG_BLOCKED_SECONDS = 600
+_OPENING_CHARACTERS = 200
+# The agent's row already says whom a reason is about, and the column is narrow.
+_PRONOUN = re.compile(r"(?:^|(?<=[:;] )|(?<=\())(?:it is|it has|its) ")
 
 _redacted = lru_cache(maxsize=512)(redact)
 
 
 def view_of(
     agent: Agent,
+    record: Record,
+    team: Team,
     situation: Situation,
     decision: Decision,
-    *,
-    rule: ResetSettings,
-    armed: bool,
-    resetting: bool,
     state_since: float,
     prices: PriceBook,
     now: float,
 ) -> AgentView:
-    seat, conversation, transcript = agent.seat, agent.conversation, agent.transcript
+    seat, conversation, transcript, rule = agent.seat, agent.conversation, agent.transcript, team.rule
     state, state_seconds = situation.state, now - state_since
-    reason = "compacting: waiting for the transcript to prove it" if resetting else decision.reason
+    reset = _reset_under_way(agent, record)
+    resetting = reset is not None
+    reason = _PRONOUN.sub("", reset.progress if reset else decision.reason)
     if state in ("draft", "dialog", "limited", "unknown") and state_seconds > _LONG_BLOCKED_SECONDS:
         reason += f" (for {duration(state_seconds)})"
     stuck = state in ("dialog", "limited") or (state == "unknown" and state_seconds > _SETTLE_SECONDS)
@@ -55,12 +62,18 @@ def view_of(
     cached_at = conversation.cache_touched_at
     return AgentView(
         key=seat.key,
-        name=agent.name,
+        name=record.member.name,
         pane=seat.pane_id,
         harness=seat.harness.name,
         version=conversation.facts.version,
-        team=agent.sight.pane.session_name,
-        cwd=str(seat.process.cwd).encode(errors="replace").decode(),
+        team=team.name,
+        cwd=agent.folder,
+        orchestrator=situation.orchestrator,
+        excluded=situation.excluded,
+        snoozed_until=record.member.snoozed_until if situation.snooze_seconds > 0 else None,
+        unread_messages=situation.unread,
+        task=record.standing.task_title or "",
+        waiting_messages=tuple(_opening(each.text) for each in record.deliveries),
         simulated="CORAL_SIMULATED" in seat.process.environ,
         # Our own line in the input is no draft.
         state="compacting" if resetting and state in ("idle", "draft", "busy") else state,
@@ -68,9 +81,9 @@ def view_of(
         needs_person=stuck or (decision.troubled and not resetting),
         reason=one_line(reason),
         refusal="a reset is already under way" if resetting else situation.obstacle,
-        reset_line=seat.harness.compact_line,
+        mode=mode_for(rule, situation.orchestrator),
         resetting=resetting,
-        armed=armed,
+        armed=team.armed,
         context_tokens=conversation.context_tokens,
         context_estimated=conversation.context_estimated,
         limit_tokens=limit_tokens(rule, situation.window_tokens),
@@ -91,6 +104,38 @@ def view_of(
         timeline=agent.meter.timeline,
         reset_times=agent.reset_times,
     )
+
+
+def team_view(team: Team, team_id: int) -> TeamView:
+    rule = team.rule
+    summary = (
+        f"An agent that is idle for {duration(rule.quiet_seconds)} is reset"
+        f" {occasions(rule, rule.limit_tokens)}, at most every {duration(rule.cooldown_seconds)}."
+        f" {MODES[mode_for(rule, False)].summary} One with unread board messages is told to read them."
+    )
+    return TeamView(
+        team.name,
+        team.armed,
+        rule.auto,
+        rule.limit_tokens,
+        rule.quiet_seconds,
+        rule.cooldown_seconds,
+        team_id,
+        summary,
+    )
+
+
+def _reset_under_way(agent: Agent, record: Record) -> Reset | None:
+    reset, compactions = record.open_reset, agent.conversation.compactions
+    # With no supervisor to close it, an entry stays open after its compaction has ended.
+    if reset and reset.mode == "compact" and compactions and compactions[-1].time >= int(reset.started_at):
+        return None
+    return reset
+
+
+@lru_cache(maxsize=256)
+def _opening(text: str) -> str:
+    return one_line(redact(text))[:_OPENING_CHARACTERS]
 
 
 def table_order(view: AgentView) -> tuple[bool, int, str, int]:

@@ -7,7 +7,7 @@ from coral_tui.tmux.server import TmuxServer
 
 
 def set_armed(server: TmuxServer, session_id: str, value: str) -> None:
-    """Kept on the session itself, so it outlives us and never reaches a later session of the same name."""
+
     server.run("set-option", "-t", session_id, ARMED_OPTION, value)
 
 

@@ -21,7 +21,7 @@ def test_status_as_a_table_and_as_json(tmux, coral, home):
     assert agents[api.pane.pane_id]["cost_usd"] > 0
     header, first, second = coral.run("status").stdout.splitlines()
     assert header.split()[:2] == ["AGENT", "PANE"]
-    assert first.startswith("[red]ui")
+    assert first.startswith("red-ui")
     assert "unarmed: would compact" in second
 
 
@@ -30,10 +30,10 @@ def test_two_agents_in_one_folder_have_their_own_names_and_sizes(tmux, coral):
     for touched in (large, small):
         touched.transcript.touch()
         sizes = {agent["name"]: agent["context_tokens"] for agent in coral.status().values()}
-        assert sizes == {"project-0": 400_000, "project-1": 20_000}
-    done = coral.run("reset", "project")
+        assert sizes == {"project": 400_000, "project-1": 20_000}
+    done = coral.run("reset", "projcet")
     assert done.returncode == 2
-    assert "project-0 (%0), project-1 (%1)" in done.stderr
+    assert "project (%0), project-1 (%1)" in done.stderr
 
 
 def test_an_unknown_model_is_unpriced_until_the_settings_price_it(tmux, coral):

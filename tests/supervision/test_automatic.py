@@ -52,7 +52,7 @@ def test_the_cooldown_holds_across_a_restart(tmux, coral):
     agent.cue("grow", 60_000)
     agent.cue("grow", 400_000)
     second = coral.supervise()
-    second.wait_for(agent.pane, reason="as it was reset lately")
+    second.wait_for(agent.pane, reason="reset lately")
     second.let_rounds_pass()
     assert len(agent.submitted) == 1
 
@@ -103,7 +103,7 @@ def test_a_tool_call_with_no_result_is_busy_whatever_the_screen_shows(tmux, cora
         file.write(f'{{"type":"assistant","uuid":"u1","timestamp":"{stamp}","message":{message}}}\n')
     coral.configure(auto=True, quiet_seconds=0)
     supervisor = coral.supervise()
-    supervisor.wait_for(agent.pane, state="busy", reason="its turn has not ended")
+    supervisor.wait_for(agent.pane, state="busy", reason="turn has not ended")
     supervisor.let_rounds_pass()
     assert agent.received == b""
 

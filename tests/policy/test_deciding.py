@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
+from coral_tui.policy.deciding import decide
+from coral_tui.policy.resetting import limit_tokens
 from coral_tui.policy.situation import Situation
-from coral_tui.policy.size_rule import decide, limit_tokens
 from coral_tui.settings import ResetSettings
 from harnesses.contract import State
 
@@ -46,12 +47,15 @@ DUE = Situation(context_tokens=300_000, idle_seconds=60)
 )
 def test_decisions(change, reset, reason):
     decision = decide(structs.replace(DUE, **change), RULE, armed=True)
-    assert (decision.reset, decision.reason) == (reset, reason)
+    assert (decision.action == "reset", decision.reason) == (reset, reason)
 
 
 def test_an_unarmed_team_is_told_what_would_happen():
     decision = decide(DUE, RULE, armed=False)
-    assert (decision.reset, decision.reason) == (False, "unarmed: would compact now: 300k is past 225k")
+    assert (decision.action == "reset", decision.reason) == (
+        False,
+        "unarmed: would compact now: 300k is past 225k",
+    )
 
 
 def test_the_limit_is_at_most_four_fifths_of_a_known_window():
@@ -60,6 +64,45 @@ def test_the_limit_is_at_most_four_fifths_of_a_known_window():
         225_000,
         206_720,
     ]
+
+
+@pytest.mark.parametrize(
+    ("change", "rule", "action", "reason"),
+    [
+        ({"unread": 2}, {}, "wake", "2 unread; is told now"),
+        ({"unread": 1, "told_of_unread": True}, {}, "wait", "it was told, and is not reset until it reads"),
+        ({"unread": 1, "wakes_since_progress": 10}, {}, "wait", "woken too often"),
+        ({"unread": 1, "wakes_since_person": 100}, {}, "wait", "woken too often"),
+        ({"unread": 1, "idle_seconds": 50}, {}, "wait", "is told in 10s"),
+        ({"unread": 1, "excluded": True}, {}, "wait", "excluded"),
+        ({"snooze_seconds": 600}, {}, "wait", "snoozed for 10m"),
+        ({"messages_waiting": 1, "excluded": True, "idle_seconds": 1}, {}, "deliver", "goes now"),
+        ({"messages_waiting": 2, "obstacle": "a draft"}, {}, "wait", "2 messages waiting: a draft"),
+        ({"orchestrator": True}, {}, "reset", "compacts now"),
+        ({"orchestrator": True}, {"include_orchestrator": False}, "wait", "left alone"),
+        ({"orchestrator": True}, {"mode": "next-task"}, "reset", "compacts now"),
+        ({}, {"mode": "handoff"}, "reset", "hands off now: 300k is past 225k"),
+        ({"has_task": True}, {"mode": "next-task"}, "wait", "clears when its task is done"),
+        ({}, {"trigger": "task"}, "wait", "compacts after each task"),
+        ({"context_tokens": 9, "finished_task": True}, {}, "wait", "compacts past 225k"),
+        ({"context_tokens": 9, "finished_task": True}, {"trigger": "both"}, "reset", "its task is finished"),
+        ({"finished_task": True, "has_task": True}, {"trigger": "task"}, "wait", "after each task"),
+        (
+            {"context_tokens": None, "awaits_task": True, "seconds_since_reset": 70},
+            {"mode": "next-task"},
+            "reset",
+            "there is a task for it",
+        ),
+    ],
+)
+def test_teams(change, rule, action, reason):
+    decision = decide(structs.replace(DUE, **change), ResetSettings(**rule), armed=True)
+    assert decision.action == action
+    assert reason in decision.reason
+
+
+def test_an_unarmed_agent_is_not_woken():
+    assert decide(structs.replace(DUE, unread=1), RULE, armed=False).action == "wait"
 
 
 seconds = st.sampled_from([0, 1, 59, 60, 1799, 1800, 10**6, inf])
@@ -77,6 +120,8 @@ situations = st.builds(
     seconds_since_reset=seconds,
     failures_in_a_row=st.integers(0, 5000),
     landed_tokens=sizes,
+    unread=st.sampled_from([0, 0, 0, 2]),
+    excluded=st.sampled_from([False, False, True]),
 )
 
 
@@ -84,8 +129,10 @@ situations = st.builds(
 def test_a_reset_needs_every_condition(now, armed):
     decision = decide(now, RULE, armed)
     assert decision.reason
-    assert not decision.reset or (
+    assert decision.action != "reset" or (
         armed
+        and not now.unread
+        and not now.excluded
         and now.state == "idle"
         and not now.obstacle
         and not now.doubt
@@ -98,4 +145,4 @@ def test_a_reset_needs_every_condition(now, armed):
 @given(situations)
 def test_waiting_never_takes_a_reset_away(now):
     later = structs.replace(now, idle_seconds=inf, person_idle_seconds=inf, seconds_since_reset=inf)
-    assert decide(later, RULE, True).reset >= decide(now, RULE, True).reset
+    assert decide(now, RULE, True).action in ("wait", decide(later, RULE, True).action)

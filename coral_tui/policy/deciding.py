@@ -1,0 +1,53 @@
+"""The one decision for an agent: deliver what waits, wake it for the board, reset it, or wait."""
+
+from coral_tui.policy.quiet import in_the_way, quiet_wait
+from coral_tui.policy.resetting import decide_reset
+from coral_tui.policy.situation import Decision, Situation, wait
+from coral_tui.settings import ResetSettings
+from coral_tui.wording import counted, duration
+
+# Agents that only talk are stopped soon. Those that finish tasks are stopped too, much later.
+MOST_WAKES_WITHOUT_PROGRESS = 10
+MOST_WAKES_WITHOUT_A_PERSON = 100
+_DELIVERY_QUIET_SECONDS = 1
+
+
+def decide(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
+    if now.messages_waiting:
+        return _decide_delivery(now, rule)
+    if now.excluded:
+        return wait("excluded: left alone")
+    if now.snooze_seconds > 0:
+        return wait(f"snoozed for {duration(now.snooze_seconds)}")
+    if now.unread:
+        return _decide_wake(now, rule, armed)
+    return decide_reset(now, rule, armed)
+
+
+def _decide_delivery(now: Situation, rule: ResetSettings) -> Decision:
+    waiting = f"{counted(now.messages_waiting, 'message')} waiting"
+    if obstacle := in_the_way(now):
+        return wait(f"{waiting}: {obstacle}")
+    seconds, why = quiet_wait(now, min(rule.quiet_seconds, _DELIVERY_QUIET_SECONDS))
+    if seconds > 0:
+        return wait(f"{waiting}: goes in {duration(max(seconds, 1))}{why}")
+    return Decision("deliver", f"{waiting}: goes now")
+
+
+def _decide_wake(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
+    unread = f"{now.unread} unread"
+    if obstacle := in_the_way(now):
+        return wait(f"{unread}; {obstacle}")
+    if not armed:
+        return wait(f"{unread}; unarmed, so it is not told")
+    if now.told_of_unread:
+        return wait(f"{unread}; it was told, and is not reset until it reads")
+    if (
+        now.wakes_since_progress >= MOST_WAKES_WITHOUT_PROGRESS
+        or now.wakes_since_person >= MOST_WAKES_WITHOUT_A_PERSON
+    ):
+        return wait(f"{unread}; woken too often: post to the board to go on", troubled=True)
+    seconds, why = quiet_wait(now, rule.quiet_seconds)
+    if seconds > 0:
+        return wait(f"{unread}; is told in {duration(max(seconds, 1))}{why}")
+    return Decision("wake", f"{unread}; is told now")

@@ -1,0 +1,18 @@
+"""How long an idle agent must be left alone before we type to it."""
+
+from coral_tui.policy.situation import Situation
+
+_LEAST_PERSON_IDLE_SECONDS = 5
+
+
+def quiet_wait(now: Situation, quiet_seconds: float) -> tuple[float, str]:
+    """The seconds still to wait, and the words that say why."""
+    person_seconds = max(quiet_seconds, _LEAST_PERSON_IDLE_SECONDS) - now.person_idle_seconds
+    return max(
+        (person_seconds, ", as someone was just typing"),
+        (quiet_seconds - now.idle_seconds, " if it stays idle"),
+    )
+
+
+def in_the_way(now: Situation) -> str | None:
+    return now.obstacle or (None if now.state == "idle" else f"it is {now.state}")
