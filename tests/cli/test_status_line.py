@@ -1,4 +1,3 @@
-import re
 import shlex
 
 from coral_tui.cli.status import as_line
@@ -49,13 +48,21 @@ def test_it_is_not_json_too(coral):
     assert coral.run("status", "--line", "--json").returncode == 2
 
 
+def wait_for_bar(tmux, command, text):
+    pane = tmux.shell()
+    tmux.run("set", "-g", "status-right-length", "100")
+    tmux.run("set", "-g", "status-right", f"#({shlex.join(map(str, command))})")
+    with terminal_at(pane) as shown:
+        wait_for(lambda: text in shown(), "the line", detail=shown)
+
+
+def test_a_real_status_bar_runs_the_command(tmux, home):
+    FakeAgent(tmux, cwd=home / "api", context_tokens=50_000)
+    FakeAgent(tmux, cwd=home / "web", context_tokens=50_000).cue("ask")
+    wait_for_bar(tmux, [SCRIPTS / "coral-tui", "status", "--line"], "web needs you | 1 idle | $")
+
+
 def test_a_real_status_bar_shows_a_name_as_it_is(tmux, home):
     name = "#[bold]#S#(id)%H"
-    FakeAgent(tmux, cwd=home / "api", context_tokens=50_000)
-    folder = home / name
-    FakeAgent(tmux, cwd=folder, context_tokens=50_000).cue("ask")
-    tmux.run("set", "-g", "status-right-length", "100")
-    tmux.run("set", "-g", "status-right", f"#({shlex.quote(str(SCRIPTS / 'coral-tui'))} status --line)")
-    with terminal_at(tmux.shell()) as shown:
-        expected = re.escape(f"{name} needs you | 1 idle")
-        wait_for(lambda: re.search(expected, shown()), "the line", detail=shown)
+    (home / "line").write_text(as_line([agent(name, "dialog")]) + "\n")
+    wait_for_bar(tmux, ["cat", home / "line"], f"{name} needs you")
