@@ -1,5 +1,7 @@
 """What an adapter tells us about its CLI running in a pane."""
 
+import re
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -134,3 +136,9 @@ class Harness(ABC):
         if not shown:
             return False
         return "".join(shown.split()) == "".join(pasted.split()) or self.is_paste_chip(shown, pasted)
+
+
+def wrapped_rows(text: str, width: int) -> int:
+    """How many rows an input of this width needs for `text`. A wide character takes two columns."""
+    lines = re.sub(r"[^\x00-\u10ff]", "xx", text).split("\n")
+    return sum(len(textwrap.wrap(line, max(1, width), break_on_hyphens=False)) or 1 for line in lines)

@@ -1,7 +1,6 @@
 """Claude Code, as a harness."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -9,7 +8,7 @@ from harnesses.claude.files import FILES
 from harnesses.claude.linking import link_panes
 from harnesses.claude.pid_file import read_pid_file
 from harnesses.claude.screen import read_screen
-from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting
+from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting, wrapped_rows
 from harnesses.screen import Screen
 
 _RUNTIMES = ("node", "nodejs", "bun")
@@ -75,10 +74,7 @@ class Claude(Harness):
         room = min(max(3, screen.height // 2 - 5), screen.height // 2 - 3)
         if _collapses(text):
             return room >= 1
-        width = max(1, screen.width - _INPUT_MARGIN_COLUMNS)
-        # A wide character takes two columns.
-        lines = re.sub(r"[^\x00-\u10ff]", "xx", text).split("\n")
-        return sum(len(textwrap.wrap(line, width, break_on_hyphens=False)) or 1 for line in lines) <= room
+        return wrapped_rows(text, screen.width - _INPUT_MARGIN_COLUMNS) <= room
 
     def reported_status(self, process: Process) -> tuple[str | None, str | None]:
         pid_file = read_pid_file(process)

@@ -7,8 +7,11 @@ from harnesses.codex import linking
 from harnesses.codex.command_line import parse_command_line
 from harnesses.codex.files import FILES
 from harnesses.codex.screen import read_screen
-from harnesses.contract import Harness, Link, Look, Reading, Sighting
+from harnesses.contract import Harness, Link, Look, Reading, Sighting, wrapped_rows
 from harnesses.screen import Screen
+
+_LONGEST_PLAIN_PASTE = 1000
+_INPUT_MARGIN_COLUMNS = 4
 
 
 class Codex(Harness):
@@ -36,6 +39,15 @@ class Codex(Harness):
     def is_paste_chip(self, input_text: str, pasted: str) -> bool:
         characters = len(pasted.replace("\r\n", "\n"))
         return "".join(input_text.split()) == f"[PastedContent{characters}chars]"
+
+    def can_show(self, screen: Screen, text: str) -> bool:
+        """The composer grows only so far, and then scrolls."""
+        rows = (
+            1
+            if len(text) > _LONGEST_PLAIN_PASTE
+            else wrapped_rows(text, screen.width - _INPUT_MARGIN_COLUMNS)
+        )
+        return rows <= max(1, screen.height // 4)
 
 
 HARNESS = Codex()

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from harnesses.contract import Harness, Link, Look, Process, Reading, Sighting
+from harnesses.contract import Harness, Link, Look, Process, Reading, Setting, Sighting, wrapped_rows
+from harnesses.events import Described
+from harnesses.pi import clearing
 from harnesses.pi.files import FILES, read_settings
 from harnesses.pi.link import link
 from harnesses.pi.screen import compaction_error, read_screen
@@ -53,6 +55,23 @@ class Pi(Harness):
             return False
         size = rf"\+{lines}\s*lines" if lines > _MAX_SHOWN_LINES else rf"{characters}\s*chars"
         return re.fullmatch(rf"\[paste\s*#\d+\s+{size}\]", input_text) is not None
+
+    def can_show(self, screen: Screen, text: str) -> bool:
+        """The editor scrolls past three tenths of the pane, or five rows."""
+        if text.count("\n") >= _MAX_SHOWN_LINES or len(text) > _MAX_SHOWN_CHARACTERS:
+            return True
+        return wrapped_rows(text, screen.width - 2 * screen.input_padding - 2) <= max(
+            5, screen.height * 3 // 10
+        )
+
+    def shows_new_session(self, screen: Screen) -> bool:
+        return clearing.shows_new_session(screen)
+
+    def restoring_lines(self, facts: Described) -> dict[Setting, str]:
+        return clearing.restoring_lines(facts)
+
+    def shows_setting(self, screen: Screen, setting: Setting, facts: Described) -> bool:
+        return clearing.shows_setting(screen, setting, facts)
 
     def input_padding(self, process: Process) -> int:
         return read_settings(process.environ, process.cwd).editor_padding_x or 0

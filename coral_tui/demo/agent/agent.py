@@ -3,7 +3,7 @@
 import sched
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from coral_tui.demo.agent.script import Cue, Script
 from coral_tui.demo.agent.session import Session
 from coral_tui.demo.agent.story import COMPACTED_TOKENS, Story, write_past
 from coral_tui.demo.agent.view import View
+from coral_tui.reset import texts
 
 _STEP_SECONDS = 3
 _FOLLOW_UP_SECONDS = 1.5
@@ -63,15 +64,18 @@ class Agent:
             return
         # As in Claude Code, a command inside a collapsed paste is only a prompt.
         command = shown.split()[0]
-        if command == "/clear":
+        if command == "/clear" and not self.script.ignores_clear:
             self.session = Session(self._config_folder, self.script)
             self.session.command("clear")
             self.view.clear()
+            self._play_all(self.script.after_clear)
         self.view.show_prompt(shown)
         if command == "/exit":
             self.exit()
         elif command == "/compact":
             self._advance(self._compaction(sent.strip().removeprefix(command).strip()))
+        elif sent.strip() == texts.NOTE_REQUEST:
+            self._write_note(sent)
         elif command != "/clear":
             reply = f"I am simulated, so I can only say that I got {len(sent):,} characters from you."
             self._advance(self._turn(sent, reply, self.script.turn_seconds))
@@ -108,6 +112,16 @@ class Agent:
         self._open_call = self.session.call_tool("Bash", {"command": command}, 120)
         self.view.show_call(f"Bash({command})")
         self.view.dialog_command = command
+
+    def start_job(self, job_id: str, command: str = "npm run dev") -> None:
+        """Leave a background shell running."""
+        self.session.prompt("Start it in the background.")
+        self.session.start_job(job_id, command)
+        self._reply("It is running.", 0)
+
+    def end_job(self, job_id: str) -> None:
+        self.session.end_job(job_id)
+        self._reply("It has finished.", 0)
 
     def hit_limit(self) -> None:
         self._stop_activity("Done")
@@ -155,8 +169,21 @@ class Agent:
 
     def _follow_up(self) -> None:
         if self.status == "idle":
-            for cue in self.script.after_compaction:
-                self.play(cue)
+            self._play_all(self.script.after_compaction)
+
+    def _play_all(self, cues: Iterable[Cue]) -> None:
+        for cue in cues:
+            self.play(cue)
+
+    def _write_note(self, request: str) -> None:
+        script = self.script
+        marked = f"{texts.NOTE_START}\n{script.note}\n{texts.NOTE_END}"
+        self.session.prompt(request)
+        if script.note_ending == "done":
+            self._reply(marked if script.note_reply is None else script.note_reply, 0)
+        else:
+            self.session.broken_reply(marked, interrupted=script.note_ending == "interrupted")
+        self._play_all(script.after_note)
 
     def _fail(self, error: str) -> None:
         self.session.command_failed(error)

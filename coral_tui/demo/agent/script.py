@@ -24,6 +24,10 @@ class Script(NamedTuple):
     turn_seconds: float = 1
     compact_seconds: float = 0.2
     compaction: Literal["shrinks", "stays", "fails"] = "shrinks"
+    note: str = "I was working on the open task, and its tests pass. Next, I report back."
+    note_reply: str | None = None  # said in place of the marked note
+    note_ending: Literal["done", "interrupted", "failed"] = "done"
+    ignores_clear: bool = False
     echo_seconds: float = 0  # from any input to its effect
     react_seconds: float = 0  # from Enter to its effect
     fast_keys_paste: bool = False  # an Enter just after a burst of keys is a newline, as in Codex
@@ -31,5 +35,7 @@ class Script(NamedTuple):
     opening: Sequence[Cue] = ()
     after_paste: Sequence[Cue] = ()  # played once, before the next paste is drawn
     after_compaction: Sequence[Cue] = ()  # played soon after each, unless it is busy again
+    after_note: Sequence[Cue] = ()
+    after_clear: Sequence[Cue] = ()
     log: bool = False
     lifeline: str | None = None  # a pipe; the agent exits when its writer is gone

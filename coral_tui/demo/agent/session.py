@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,7 @@ class Session:
     def command(self, name: str, arguments: str = "") -> None:
         self._user(f"<command-name>/{name}</command-name>\n<command-args>{arguments}</command-args>")
 
-    def call_tool(self, name: str, arguments: dict[str, str], output_tokens: int) -> str:
+    def call_tool(self, name: str, arguments: Mapping[str, object], output_tokens: int) -> str:
         call_id = f"toolu_{uuid4().hex}"
         block = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
         self._assistant(block, "tool_use", output_tokens)
@@ -59,15 +60,34 @@ class Session:
     def interrupt(self) -> None:
         self._user([{"type": "text", "text": "[Request interrupted by user]"}])
 
+    def broken_reply(self, text: str, interrupted: bool) -> None:
+        self._assistant({"type": "text", "text": text}, None, len(text) // 4)
+        if interrupted:
+            self.interrupt()
+        else:
+            self._error("API Error: 500", error="server_error")
+
+    def start_job(self, job_id: str, command: str) -> None:
+        call_id = self.call_tool("Bash", {"command": command, "run_in_background": True}, 60)
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": f"Running with ID: {job_id}"}
+        self._user([result], toolUseResult={"backgroundTaskId": job_id})
+
+    def end_job(self, job_id: str) -> None:
+        self._user(
+            f"<task-notification>\n<task-id>{job_id}</task-id>\n<status>completed</status>\n</task-notification>"
+        )
+
     def limit(self, text: str, resets_at: float) -> None:
+        quota = {"resetsAt": round(resets_at)}
+        self._error(text, error="rate_limit", apiError="usage_limit_reached", quotaLimits=quota)
+
+    def _error(self, text: str, **fields: object) -> None:
         message = {"id": str(uuid4()), "model": "<synthetic>", "role": "assistant"}
         self._write(
             "assistant",
             message={**message, "content": [{"type": "text", "text": text}], "usage": {"input_tokens": 0}},
             isApiErrorMessage=True,
-            error="rate_limit",
-            apiError="usage_limit_reached",
-            quotaLimits={"resetsAt": round(resets_at)},
+            **fields,
         )
 
     def compact(self, summary: str, tokens_after: int, seconds: float, automatic: bool = False) -> None:
@@ -113,7 +133,7 @@ class Session:
             "output_tokens": output_tokens,
         }
 
-    def _assistant(self, block: dict[str, Any], stop_reason: str, output_tokens: int) -> None:
+    def _assistant(self, block: dict[str, Any], stop_reason: str | None, output_tokens: int) -> None:
         message = {
             "id": f"msg_{uuid4().hex}",
             "role": "assistant",
