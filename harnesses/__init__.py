@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 if TYPE_CHECKING:
     from harnesses.contract import Harness
     from harnesses.files import TranscriptFiles
+    from harnesses.integration import Integration
 
 NAMES = ("claude", "codex", "pi", "antigravity")
 
@@ -19,3 +20,11 @@ def harness(name: str) -> Harness:
 def transcript_files(name: str) -> TranscriptFiles:
     """The on-disk half of a harness alone, which loads much faster than the whole adapter."""
     return cast("TranscriptFiles", import_module(f"harnesses.{name}.files").FILES)
+
+
+def integration(name: str) -> Integration | None:
+    """None for a harness whose folder has no `integration` module."""
+    from importlib.util import find_spec
+
+    module = f"harnesses.{name}.integration"
+    return cast("Integration", import_module(module).INTEGRATION) if find_spec(module) else None

@@ -7,7 +7,7 @@ from coral_tui.history.library import Library
 from coral_tui.settings import Settings
 from coral_tui.store.activity import Activity
 from coral_tui.store.journal import Note
-from coral_tui.supervisor.fleet import Fleet, ResetPlan
+from coral_tui.supervisor.fleet import Fleet, Preview, ResetPlan
 from coral_tui.teams.board import Board
 
 
@@ -24,6 +24,9 @@ class Controls(Protocol):
 
     def reset(self, agent_key: str, mode: str) -> str:
         """Reset now, wait for proof, and say what happened."""
+
+    def preview(self, agent_key: str, mode: str) -> Preview:
+        """What the agent would keep. It changes nothing."""
 
     def send(self, agent_key: str, text: str) -> None:
         """Queue a message, to be delivered once, when the pane is safe."""

@@ -54,6 +54,9 @@ class AgentView(Struct, frozen=True, kw_only=True):
     transcript: str | None = None
     link: Literal["exact", "inferred", "fresh", "tie"] = "fresh"
     link_evidence: str = ""
+    route: str = "keys"  # "integration" where one is running inside it
+    route_note: str = ""  # what that route can do, or what `setup` would add
+    cold: bool = False  # it would start from a constructed context if it woke now
 
     screen_ansi: str = ""
     last_reply: str = ""
@@ -79,6 +82,22 @@ class ResetPlan(Struct, frozen=True):
     summary: str
     steps: tuple[str, ...]  # exactly what is typed, in order; text that is not known yet is in <brackets>
     refusal: str | None
+
+
+class PreviewPart(Struct, frozen=True):
+    name: str
+    text: str
+    tokens: int
+    budget_tokens: int | None = None
+
+
+class Preview(Struct, frozen=True):
+    mode: str
+    parts: tuple[PreviewPart, ...]
+    text: str  # all of it, exactly as the agent would get it
+    tokens: int
+    tokens_before: int | None
+    estimated: bool  # the counts come from the length of the text, for want of a tokenizer
 
 
 class Fleet(Struct, frozen=True, kw_only=True):

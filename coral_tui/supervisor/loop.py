@@ -36,7 +36,7 @@ class Loop:
         self._actor = Actor(data_folder, self.stopping, lambda: self.findings, self._tell_of_failed_reset)
         self._indexer = BackgroundIndexer(data_folder, settings_path, environ)
         self._notifier = Notifier(server)
-        self._relay = Relay(data_folder)
+        self._relay = Relay(data_folder, settings_path)
         self._lock: Lock | None = None
 
     def run(self, on_fleet: Callable[[Fleet], None]) -> None:
@@ -50,6 +50,7 @@ class Loop:
             self._actor.finish()
             self._step_down()
             self._indexer.close()
+            self._notifier.close()
             self._changes.close()
 
     def _round(self) -> Fleet:
@@ -79,8 +80,8 @@ class Loop:
             if self._lock is None and (lock := server_lock(self._data_folder, socket_path)).try_acquire():
                 self._lock = lock
             if self._lock:
-                self._actor.act(socket_path)
                 self._relay.apply_waiting()
+                self._actor.act(socket_path)
                 self._indexer.tend([finding.target.transcript_offset for finding in self.findings])
         except CoralError as error:
             return str(error)

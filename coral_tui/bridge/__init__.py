@@ -1,0 +1,1 @@
+"""Our side of the integrations that run inside the harnesses."""

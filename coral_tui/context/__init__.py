@@ -1,0 +1,1 @@
+"""What an agent keeps when its history is shed. Pure: files, time and text come in as arguments."""
