@@ -43,22 +43,27 @@ class Field(Struct, frozen=True):
     choices: tuple[str, ...] = ()
     span: tuple[float, float] | None = None  # the least and the most that make sense
     unset: str = "not set"  # what to show for None
+    can_be_off: bool = False  # "off" stays a word in the file, and is None in `ResetSettings`
 
     @property
     def expected(self) -> str:
         """What a person may write, to follow the word "use"."""
-        return _FORMATS[self.kind].expected.format(
+        return ('"off" or ' if self.can_be_off else "") + _FORMATS[self.kind].expected.format(
             choices=" or ".join(f'"{choice}"' for choice in self.choices),
             span="from {} to {}".format(*map(self.show, self.span)) if self.span else "",
         )
 
     def show(self, value: object) -> str:
         """`value` as text that `parse` reads back."""
+        if self.can_be_off and value in (None, "off"):
+            return "off"
         return self.unset if value is None else _FORMATS[self.kind].show(value)
 
     def parse(self, written: object) -> Any:
         """The value of something typed or read from TOML. A ValueError says what to write instead."""
         text = str(written).strip().lower()
+        if self.can_be_off and text in ("off", "false", "no", "never"):
+            return "off"
         value = _FORMATS[self.kind].read(text) if len(text) <= _MAX_VALUE_CHARACTERS else None
         if (
             value is None
@@ -91,9 +96,10 @@ RESET_FIELDS = (
         "mode",
         "Mode",
         "How to reset. compact: the harness's own command. next-task: clear, then give the next task. "
-        "handoff: clear, then give back the agent's own note. auto: the best mode that the agent supports.",
+        "handoff: clear, then give back the agent's own note. fresh: start from a constructed context. "
+        "auto: the best mode that the agent supports.",
         "choice",
-        ("auto", "compact", "next-task", "handoff"),
+        ("auto", "compact", "next-task", "handoff", "fresh"),
     ),
     Field("include_orchestrator", "Orchestrator too", "Reset the team's orchestrator as well.", "switch"),
     Field(
@@ -102,6 +108,15 @@ RESET_FIELDS = (
         "Reset past this context size, or past 80% of the model's window if that is less.",
         "tokens",
         span=(1000, 100_000_000),
+    ),
+    Field(
+        "cold_tokens",
+        "Cold start above",
+        "An agent larger than this that wakes after its cache has expired starts from a constructed context. "
+        "off: it always resumes.",
+        "tokens",
+        span=(1000, 100_000_000),
+        can_be_off=True,
     ),
     Field(
         "quiet_seconds",

@@ -18,6 +18,7 @@ class ResetSettings(Struct, frozen=True):
     mode: str = "auto"
     include_orchestrator: bool = True
     limit_tokens: int = 225_000
+    cold_tokens: int | None = 128_000
     quiet_seconds: float = 60
     cooldown_seconds: float = 1800
     cache_seconds: float | None = None
@@ -51,6 +52,7 @@ class AgentSettings(Struct, frozen=True):
     team: str = ""  # empty for the team of its tmux session
     orchestrator: bool = False
     exclude: bool = False
+    memory: str = ""  # the path of its MEMORY.md as written: whole, from ~/, or from its working directory
 
 
 class NoticeSettings(Struct, frozen=True):
@@ -78,4 +80,8 @@ class Settings(Struct, frozen=True):
         return dict(self.teams[team].reset) if team in self.teams else {}
 
     def for_team(self, name: str) -> ResetSettings:
-        return structs.replace(self.reset, **self.overrides(name))
+        return structs.replace(self.reset, **off_as_none(self.overrides(name)))
+
+
+def off_as_none(reset: dict[str, Any]) -> dict[str, Any]:
+    return {key: None if value == "off" else value for key, value in reset.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from coral_tui.settings.model import Settings, SettingsError
+from coral_tui.settings.model import Settings, SettingsError, off_as_none
 from coral_tui.settings.schema import FILE, shortened
 
 MAX_FILE_BYTES = 1_000_000
@@ -39,7 +39,8 @@ def parse_settings(text: str, path: Path) -> Settings:
     if max(map(len, lines)) > MAX_LINE_CHARACTERS:
         raise SettingsError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters. Split it.")
     try:
-        return msgspec.convert(FILE.check(tomllib.loads(text), ()), Settings)
+        checked = FILE.check(tomllib.loads(text), ())
+        return msgspec.convert(checked | {"reset": off_as_none(checked.get("reset", {}))}, Settings)
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None
     except RecursionError:

@@ -127,7 +127,13 @@ _PRICE = Table(
 )
 _HISTORY = Table({"keep_days": KEEP_DAYS, "exclude": Folders()})
 TEAM = Table({"reset": RESET, "rules": Text(MAX_RULES_CHARACTERS)})
-AGENT = Table({"team": Text(200, is_name=True), **{field.key: field for field in AGENT_SWITCHES}})
+AGENT = Table(
+    {
+        "team": Text(200, is_name=True),
+        **{field.key: field for field in AGENT_SWITCHES},
+        "memory": Text(4096, is_name=True),
+    }
+)
 _NOTICES = Table({**{field.key: field for field in NOTICE_SWITCHES}, "command": Text(5000), "on": Events()})
 FILE = Table(
     {
