@@ -18,6 +18,7 @@ Scope = Literal[
     "composer",
     "notes",
     "board",
+    "parts",
 ]
 
 # These act before the next key is routed. Otherwise keys that arrive together, as over a slow link,
@@ -32,6 +33,7 @@ _IMMEDIATE: tuple[Scope, ...] = (
     "reading",
     "notes",
     "board",
+    "parts",
 )
 
 _KEY_NAMES = {
@@ -118,6 +120,7 @@ ACTIONS = (
     Action("new_line", "composer", "ctrl+j,shift+enter", "new_line", "New line", "Start a new line"),
     Action("older_note", "notes", "right", "step(1)", "Older", "Read an older note"),
     Action("newer_note", "notes", "left", "step(-1)", "Newer", "Read a newer note"),
+    Action("next_part", "parts", "tab", "app.focus_next", "Next", "Go to the next part of a dialog"),
     Action("next_team", "board", "ctrl+t", "next_team", "Team", "Show the next team's board"),
 )
 

@@ -19,15 +19,23 @@ input(f"ended after {controls.calls}")
 """
 
 
-def test_keys_that_arrive_together_make_one_whole_message(home):
+def test_keys_that_arrive_together_act_in_order(home):
     with PrivateTmux(home) as tmux:
         pane = tmux.new_pane([sys.executable, "-c", PROGRAM], cwd=Path(__file__).parents[2])
         pane.wait_for_text("live text")
         pane.press(*"mone", "C-j", *"two", "Enter")
         pane.wait_for_text("is queued for")
+        pane.press("e", "Tab", "Down", "Space", "Enter")
+        pane.wait_for_text("Saved.")
+        pane.press("b", "Tab", "Tab", *"Ship", "Enter")
+        pane.wait_for_text("6 Ship")
+        pane.press("Escape")
+        pane.wait_for_text("q Quit")
         pane.press("q")
         pane.wait_for_text("ended after")
-        assert r"'one\ntwo'" in pane.screen().replace("\n", "")
+        calls = "".join(pane.screen().split())
+        assert r"'one\ntwo'" in calls
+        assert "'orchestrator':True" in calls
 
 
 def test_jump_hands_the_terminal_over_and_takes_it_back(home):

@@ -31,12 +31,12 @@ _REFRESH_SECONDS = 1
 
 
 class BoardScreen(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("board", "reading")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("board", "parts", "reading")
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     CLOSES_ON_OUTSIDE_CLICK = False
 
     def __init__(self, controls: Controls, teams: list[str], team: str) -> None:
-        hints = keys_hint("Tab", "moves on"), hint("next_team", "next team"), hint("close", "closes")
+        hints = hint("next_part", "moves on"), hint("next_team", "next team"), hint("close", "closes")
         super().__init__("Board", *hints)
         self._controls = controls
         self._teams, self._team = teams, team

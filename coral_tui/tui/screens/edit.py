@@ -26,13 +26,17 @@ class Tick(Checkbox):
     def render(self) -> Content:
         return line("● yes", KEY) if self.value else line("○ no")
 
+    def key_space(self, event: events.Key) -> None:
+        event.stop()  # as a binding, it would act after an Enter right behind it
+        self.toggle()
+
     def key_enter(self, event: events.Key) -> None:
         event.stop()
         self.screen.call_next(self.screen.run_action, "save")
 
 
 class EditScreen(Form):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("form")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("form", "parts")
 
     def __init__(self, controls: Controls, agent: AgentView) -> None:
         hints = keys_hint("↑↓", "move"), keys_hint("Space", "switches"), keys_hint("Enter", "saves")

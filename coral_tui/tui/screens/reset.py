@@ -15,7 +15,7 @@ from coral_tui.tui import cells
 from coral_tui.tui.actions import bindings
 from coral_tui.tui.background import in_background
 from coral_tui.tui.screens.dialog import Question
-from coral_tui.tui.text import dotted, keys_hint, line, paragraphs
+from coral_tui.tui.text import dotted, hint, keys_hint, line, paragraphs
 from coral_tui.tui.themes import MUTED
 from coral_tui.tui.widgets.choices import Choices
 
@@ -26,7 +26,9 @@ class ResetScreen(Question[str]):
     BINDINGS: ClassVar[list[BindingType]] = bindings("modes", "reading")
 
     def __init__(self, controls: Controls, agent: AgentView) -> None:
-        super().__init__(f"Reset {agent.name} now?", "Reset", keys_hint("←→", "mode"))
+        super().__init__(
+            f"Reset {agent.name} now?", "Reset", keys_hint("←→", "mode"), hint("read_on", "scrolls")
+        )
         self._controls = controls
         self._agent = agent
         self._plans: list[ResetPlan] = []
@@ -84,7 +86,8 @@ def _steps(plan: ResetPlan) -> list[Static]:
         Content.styled(f"{number}. " * several, MUTED) + paragraphs(step)
         for number, step in enumerate(plan.steps, 1)
     )
+    what = f"These {len(plan.steps)} steps are" if several else "This is"
     return [
-        Static(line(f"This is typed into its pane{', in order' * several}:", MUTED)),
+        Static(line(f"{what} typed into its pane:", MUTED)),
         *(Static(step, classes="typed") for step in steps),
     ]
