@@ -142,3 +142,8 @@ def wrapped_rows(text: str, width: int) -> int:
     """How many rows an input of this width needs for `text`. A wide character takes two columns."""
     lines = re.sub(r"[^\x00-\u10ff]", "xx", text).split("\n")
     return sum(len(textwrap.wrap(line, max(1, width), break_on_hyphens=False)) or 1 for line in lines)
+
+
+def is_one_word(value: str | None) -> bool:
+    """Whether a name from a transcript can stand as a command's argument."""
+    return re.fullmatch(r"\w[\w.:/@+~-]{0,200}", value or "") is not None

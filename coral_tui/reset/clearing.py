@@ -113,10 +113,12 @@ class Restore(TypedStage):
 
     def line(self, job: Job) -> str | None:
         line = job.seat.harness.restoring_lines(job.reset.facts).get(self._setting)
-        if not line or not job.reset.line or self.is_proven(job):
+        was_cleared = bool(job.reset.line)
+        if not line or not was_cleared:
             return None
+        # Until it is back at its prompt, the screen may still show the old session's settings.
         job.contact.settled()
-        return line
+        return None if self.is_proven(job) else line
 
     def check(self, job: Job) -> None:
         """After a clear there is no way back, so this is wanted however late it comes."""

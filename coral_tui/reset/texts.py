@@ -19,7 +19,7 @@ _SHORTEST_NOTE_CHARACTERS = 20
 
 OPENING, CLOSING = "Message:", "(End of message.)"
 # At the start, these make a shell line, a command, a memory or a cloud task. The words quit Claude Code.
-_ACTIVE_START = re.compile(r"\A\ufeff*\s*(?:[!/#&?]|(?:exit|quit|:w?q!?)\Z)", re.IGNORECASE)
+_ACTIVE_START = re.compile(r"\A[\s\ufeff]*(?:[!/#&?]|(?:exit|quit|:w?q!?)\Z)", re.IGNORECASE)
 # As the last word, these open a completion list, which takes the Enter.
 _COMPLETED_WORD = re.compile(r"\\?@|\$(?!\d)")
 _MENTION = re.compile(r"(?<![A-Za-z0-9/\\])@(?=\S)")

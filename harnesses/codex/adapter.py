@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from harnesses.codex import linking
+from harnesses.codex import clearing, linking
 from harnesses.codex.command_line import parse_command_line
 from harnesses.codex.files import FILES
 from harnesses.codex.screen import read_screen
-from harnesses.contract import Harness, Link, Look, Reading, Sighting, wrapped_rows
+from harnesses.contract import Harness, Link, Look, Reading, Setting, Sighting, wrapped_rows
+from harnesses.events import Described
 from harnesses.screen import Screen
 
 _LONGEST_PLAIN_PASTE = 1000
@@ -39,6 +40,12 @@ class Codex(Harness):
     def is_paste_chip(self, input_text: str, pasted: str) -> bool:
         characters = len(pasted.replace("\r\n", "\n"))
         return "".join(input_text.split()) == f"[PastedContent{characters}chars]"
+
+    def restoring_lines(self, facts: Described) -> dict[Setting, str]:
+        return clearing.restoring_lines(facts)
+
+    def shows_setting(self, screen: Screen, setting: Setting, facts: Described) -> bool:
+        return clearing.shows_model(screen, facts)
 
     def can_show(self, screen: Screen, text: str) -> bool:
         """The composer grows only so far, and then scrolls."""

@@ -3,13 +3,12 @@
 import re
 from itertools import groupby
 
-from harnesses.contract import Setting
+from harnesses.contract import Setting, is_one_word
 from harnesses.events import Described
 from harnesses.pi.layout import find_layout
 from harnesses.screen import Screen
 
 _BANNER = "✓ New session"
-_ARGUMENT = re.compile(r"[\w.:/@+~-]{1,200}")
 _FOOTER_MODEL = re.compile(
     r"  (?:\((?P<provider>\S+)\) )?(?P<model>\S+)(?: • (?:thinking )?(?P<level>\w+))?(?: → .*)?$"
 )
@@ -23,9 +22,9 @@ def shows_new_session(screen: Screen) -> bool:
 
 def restoring_lines(facts: Described) -> dict[Setting, str]:
     lines: dict[Setting, str] = {}
-    if facts.provider and facts.model and _ARGUMENT.fullmatch(model := f"{facts.provider}/{facts.model}"):
+    if facts.provider and facts.model and is_one_word(model := f"{facts.provider}/{facts.model}"):
         lines["model"] = f"/model {model}"
-    if facts.thinking_level and _ARGUMENT.fullmatch(facts.thinking_level):
+    if is_one_word(facts.thinking_level):
         lines["thinking level"] = f"/thinking {facts.thinking_level}"
     return lines
 

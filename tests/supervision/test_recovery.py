@@ -5,29 +5,26 @@ from threading import Event
 import pytest
 
 from coral_tui import paths
-from coral_tui.cli.looking import look_once
-from coral_tui.reset import executor, keyboard
+from coral_tui.reset import keyboard
+from coral_tui.reset.contact import Contact
+from coral_tui.reset.executor import Executor
 from coral_tui.store.journal import open_resets
 from coral_tui.store.state import open_state
 from tests.demo.fake import FakeAgent
 from tests.rig.waiting import wait_for
+from tests.supervision.resetting import Crash, follow_the_agent
 
 
-class Crash(BaseException):
-    pass
-
-
-def reset_until(monkeypatch, module, name):
+def reset_until(monkeypatch, owner, name, mode="compact"):
     """Run a reset that dies as it calls `name`."""
 
     def crash(*_, **__):
         raise Crash
 
-    [finding] = look_once(None)[1]
     with monkeypatch.context() as patch:
-        patch.setattr(module, name, crash)
+        patch.setattr(owner, name, crash)
         with pytest.raises(Crash):
-            executor.Executor(paths.data_folder(), Event()).run(finding.seat, finding.as_reset(True), 0)
+            Executor(paths.data_folder(), Event()).run(follow_the_agent(), mode, "a test", automatic=True)
 
 
 def still_open():
@@ -35,19 +32,19 @@ def still_open():
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "submissions", "outcome"),
+    ("owner", "name", "submissions", "outcome"),
     [
         (keyboard, "paste_if_unchanged", 0, "Enter was not pressed"),
         (keyboard, "submit", 1, "compacted from 400k"),
-        (keyboard, "enter_if_unchanged", 0, "still in the input"),
-        (executor, "await_verdict", 1, "compacted from 400k"),
+        (keyboard, "enter_if_unchanged", 1, "compacted from 400k"),
+        (Contact, "waiting", 1, "compacted from 400k"),
     ],
     ids=["before the paste", "after the paste", "before Enter", "after Enter"],
 )
-def test_a_crash_at_each_step(tmux, coral, monkeypatch, module, name, submissions, outcome):
+def test_a_crash_at_each_step(tmux, coral, monkeypatch, owner, name, submissions, outcome):
     coral.configure(auto=True, quiet_seconds=0)
     agent = FakeAgent(tmux, context_tokens=400_000)
-    reset_until(monkeypatch, module, name)
+    reset_until(monkeypatch, owner, name)
     assert len(still_open()) == 1
     supervisor = coral.supervise()
     coral.wait_for_activity(outcome)
@@ -92,9 +89,22 @@ def test_a_half_typed_reset_is_not_finished_in_a_team_that_is_no_longer_armed(tm
 
 def test_an_old_open_reset_does_not_stand_in_for_a_new_one(tmux, coral, monkeypatch):
     agent = FakeAgent(tmux, context_tokens=400_000)
-    reset_until(monkeypatch, executor, "await_verdict")
+    reset_until(monkeypatch, Contact, "waiting")
     wait_for(lambda: "compact_boundary" in agent.transcript.read_text())
     agent.cue("grow", 300_000)
     assert coral.status()[agent.pane.pane_id]["state"] == "idle"
     assert coral.run("reset", "project").stdout == "project: compacted from 300k tokens\n"
     assert len(agent.submitted) == 2
+
+
+def test_a_supervisor_killed_between_the_clear_and_the_note(tmux, coral):
+    coral.configure(auto=True, quiet_seconds=0, mode="handoff")
+    agent = FakeAgent(tmux, context_tokens=400_000, react_seconds=2)
+    watch = coral.spawn("watch")
+    wait_for(lambda: "/clear" in agent.submitted)
+    watch.kill()
+    watch.wait()
+    coral.spawn("watch")
+    coral.wait_for_activity("the note was delivered")
+    assert [text.split()[0] for text in agent.submitted] == ["Your", "/clear", "Your"]
+    assert "Next, I report back." in agent.submitted[2]

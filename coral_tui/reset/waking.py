@@ -1,0 +1,96 @@
+"""A prompt typed to a cold agent. The supervisor decides beforehand, and leaves an order for the integration."""
+
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from coral_tui.bridge.tray import Tray
+from coral_tui.reset.constructing import Subject, construct
+from coral_tui.reset.job import log
+from coral_tui.reset.proof import records_after
+from coral_tui.store.journal import Reset, open_resets, save_reset
+from coral_tui.store.locks import agent_lock, server_lock
+from coral_tui.store.outbox import Delivery, queue_delivery
+from coral_tui.store.state import open_state
+from harnesses import events
+from harnesses.integration import Call, Plan
+
+_OUTDATING = (events.Billed, events.Compacted, events.TaskStarted)
+
+
+class Order(Struct, frozen=True):
+    wake_after: float
+    agent_key: str
+    socket_path: str
+    subject: Subject
+    transcript_offset: int  # what the supervisor had read when it decided
+    tokens_before: int | None
+    reason: str
+
+
+def orders(data_folder: Path) -> Tray[Order]:
+    return Tray(data_folder, "orders", Order)
+
+
+def plan_wake(call: Call, data_folder: Path) -> Plan:
+    """An empty plan resumes the agent as it is."""
+    order = orders(data_folder).get(call.session_id)
+    if order is None or not _still_stands(order, data_folder):
+        return Plan()
+    # Whoever else holds the lock is typing this very prompt, and has already decided.
+    lock, state = agent_lock(data_folder, order.agent_key), open_state(data_folder)
+    if not lock.try_acquire():
+        return Plan()
+    try:
+        if any(reset.agent_key == order.agent_key for reset in open_resets(state)):
+            return Plan()
+        subject = order.subject
+        if "replace_at_wake" in call.abilities:
+            context = construct(subject, data_folder, time.time()).text
+            save_reset(state, reset := _reset_for(order))
+            log(state, subject.name, "info", f"resetting in place: {order.reason}")
+            return Plan(reset.id, context)
+        if "hold_at_wake" in call.abilities:
+            held = Delivery(
+                agent_key=order.agent_key,
+                agent_name=subject.name,
+                socket_path=order.socket_path,
+                kind="message",
+                text=call.prompt,
+            )
+            queue_delivery(state, held)
+            return Plan(hold=True)
+        return Plan()
+    finally:
+        lock.release()
+
+
+def _still_stands(order: Order, data_folder: Path) -> bool:
+    if time.time() < order.wake_after or not server_lock(data_folder, order.socket_path).is_held():
+        return False
+    since = records_after(order.subject.harness, order.subject.transcript_path, order.transcript_offset)
+    return not any(isinstance(event, _OUTDATING) for record, _ in since for event in record.events)
+
+
+def _reset_for(order: Order) -> Reset:
+    subject, now = order.subject, time.time()
+    return Reset(
+        agent_key=order.agent_key,
+        agent_name=subject.name,
+        socket_path=order.socket_path,
+        harness=subject.harness,
+        session_id=subject.session_id,
+        transcript_path=subject.transcript_path,
+        transcript_offset=order.transcript_offset,
+        mode="fresh",
+        in_place=True,
+        reason=order.reason,
+        automatic=True,
+        tokens_before=order.tokens_before,
+        team_id=subject.team_id,
+        started_at=now,
+        step="unconfirmed",
+        stepped_at=now,
+        progress="replacing its history in place",
+    )
