@@ -109,6 +109,10 @@ class Harness(ABC):
         """The newest thing on screen, if it is a failed compaction that the transcript would not record."""
         return None
 
+    def work_on_screen(self, screen: Screen) -> str | None:
+        """Background work that a clear would end, and that the transcript may not record."""
+        return None
+
     def shows_new_session(self, screen: Screen) -> bool:
         """Whether a clear has finished, for a CLI that loses what is submitted before then."""
         return True

@@ -24,6 +24,8 @@ def clear_refusal(target: Target) -> str | None:
     if target.clear_obstacle:
         return target.clear_obstacle
     harness = target.seat.harness
+    if work := harness.work_on_screen(target.shown()):
+        return f"it is waiting on {work}"
     lines = (harness.clear_line, *harness.restoring_lines(target.facts).values())
     return None if all(target.can_show(line) for line in lines) else keyboard.TOO_SMALL
 

@@ -79,7 +79,7 @@ class Executor:
         latest = latest_resets(self._state, reset.agent_key, reset.session_id or None, limit=1)
         if latest and latest[0].id != target.known_reset_id:
             return "it has just been reset"
-        if refusal := target.obstacle or MODES[reset.mode].refusal(target):
+        if refusal := "; ".join(filter(None, (target.obstacle, MODES[reset.mode].refusal(target)))):
             return refusal
         if any(
             each.kind == "carry_over" or each.step != "waiting" for each in self._deliveries(reset.agent_key)

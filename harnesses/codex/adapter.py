@@ -41,6 +41,9 @@ class Codex(Harness):
         characters = len(pasted.replace("\r\n", "\n"))
         return "".join(input_text.split()) == f"[PastedContent{characters}chars]"
 
+    def work_on_screen(self, screen: Screen) -> str | None:
+        return clearing.running_terminals(screen)
+
     def restoring_lines(self, facts: Described) -> dict[Setting, str]:
         return clearing.restoring_lines(facts)
 

@@ -1,10 +1,23 @@
-"""`/clear` takes the model and reasoning level from the config file, which another pane may have changed."""
+"""`/clear` ends background terminals, and takes the model and reasoning level from the config file."""
+
+import re
 
 from harnesses.codex.composer import find_chat, find_composer
 from harnesses.contract import Setting, is_one_word
 from harnesses.events import Described
 from harnesses.matching import letters
 from harnesses.screen import Screen
+
+_TERMINALS = re.compile(r" *(\d+) background term")
+_STATUS_ROWS = 3
+
+
+def running_terminals(screen: Screen) -> str | None:
+    """A script that prints only its command's output leaves no sign in the rollout that it still runs."""
+    for line in find_chat(screen).lines[-_STATUS_ROWS:]:
+        if found := _TERMINALS.match(line):
+            return f"{found[1]} background terminal{'s' * (found[1] != '1')}, which /ps in its pane lists"
+    return None
 
 
 def restoring_lines(facts: Described) -> dict[Setting, str]:

@@ -8,7 +8,7 @@ import pytest
 from coral_tui import paths
 from coral_tui.reset import texts
 from coral_tui.teams.board import Board
-from tests.rig.model.replies import shell, tool
+from tests.rig.model.replies import shell
 from tests.supervision.resetting import target_now
 
 RULES = "Never push. Ask before you delete anything."
@@ -104,16 +104,19 @@ def test_sent_text_stays_text(agent, coral):
         assert "Please run the tests." in request.text
 
 
-@pytest.mark.parametrize("cli", ["claude", "codex"])
-def test_a_background_task_blocks_the_clear_by_name(rig, coral, cli):
+@pytest.mark.parametrize(
+    ("cli", "start", "named"),
+    [
+        ("claude", shell("sleep 600", run_in_background=True), "sleep 600"),
+        ("codex", shell("sleep 600", yield_time_ms=250), "1 background terminal"),
+    ],
+    ids=["claude", "codex"],
+)
+def test_a_background_task_blocks_the_clear(rig, coral, cli, start, named):
     agent = rig.start(cli)
-    if cli == "claude":
-        start = tool("Bash", command="sleep 600", run_in_background=True)
-    else:
-        start = shell("sleep 600", yield_time_ms=250)
     agent.say("Start it.", start, "It runs.")
-    agent.wait_for(lambda: not target_now().obstacle, "a safe pane")
+    agent.wait_for(lambda: coral.status()[agent.pane_id]["state"] == "idle")
     for mode in ("handoff", "next-task"):
         done = coral.run("reset", agent.pane_id, "--mode", mode)
-        assert (done.returncode, "sleep 600" in done.stderr) == (3, True), done.stderr
+        assert (done.returncode, named in done.stderr) == (3, True), done.stderr
     assert len(agent.requests("turn")) == 2

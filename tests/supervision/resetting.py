@@ -33,10 +33,10 @@ def target_now():
 class Resetter:
     """For the one agent on the test's tmux server, in an armed team that has rules."""
 
-    def __init__(self, coral, monkeypatch, armed=True):
+    def __init__(self, coral, monkeypatch):
         monkeypatch.setattr("coral_tui.reset.contact._IDLE_PATIENCE_SECONDS", 2.5)
         monkeypatch.setattr("coral_tui.reset.keyboard._ECHO_PATIENCE_SECONDS", 1.5)
-        coral.configure(f"[teams.work]\nrules = {json.dumps(RULES)}", auto=armed)
+        coral.configure(f"[teams.work]\nrules = {json.dumps(RULES)}", auto=True)
         self._monkeypatch = monkeypatch
         self.observe = follow_the_agent()
         self.target = self.observe()

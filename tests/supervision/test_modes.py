@@ -136,3 +136,12 @@ def test_a_task_that_never_arrives_is_released(tmux, agent, resetter):
     agent.pane.close()
     resetter.finish()
     assert resetter.board.next_task("another").id == task.id
+
+
+def test_a_reset_by_hand_that_was_cut_off_does_not_go_on_to_clear(agent, resetter):
+    with resetter.crashing_after(4):
+        resetter.run("handoff", automatic=False)
+    resetter.finish()
+    assert "interrupted" in resetter.latest.outcome
+    assert agent.submitted == [texts.NOTE_REQUEST]
+    assert [(note.text, note.delivered) for note in resetter.notes] == [(NOTE, False)]
