@@ -49,7 +49,7 @@ def resolve(path: str, environ: Environ, cwd: Path) -> Path:
 
 def read_settings(environ: Environ, cwd: Path) -> Settings:
     """The project's settings over the user's."""
-    user, project = (_settings_in(folder) for folder in (_agent_folder(environ, cwd), cwd / ".pi"))
+    user, project = (_settings_in(folder) for folder in (agent_folder(environ, cwd), cwd / ".pi"))
     padding = user.editor_padding_x if project.editor_padding_x is None else project.editor_padding_x
     return Settings(project.session_dir or user.session_dir, padding)
 
@@ -59,10 +59,10 @@ def session_folder(environ: Environ, cwd: Path) -> Path:
     if custom := environ.get("PI_CODING_AGENT_SESSION_DIR") or read_settings(environ, cwd).session_dir:
         return resolve(custom, environ, cwd)
     name = str(cwd).removeprefix("/").translate(str.maketrans("/\\:", "---"))
-    return _agent_folder(environ, cwd) / "sessions" / f"--{name}--"
+    return agent_folder(environ, cwd) / "sessions" / f"--{name}--"
 
 
-def _agent_folder(environ: Environ, cwd: Path) -> Path:
+def agent_folder(environ: Environ, cwd: Path) -> Path:
     return resolve(environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent", environ, cwd)
 
 
@@ -91,7 +91,7 @@ class PiFiles(TranscriptFiles):
     def on_disk(self, environ: Environ) -> Iterator[Transcript]:
         cwd = Path(environ.get("PWD") or ".").absolute()
         paths = {
-            *(_agent_folder(environ, cwd) / "sessions").glob("*/*.jsonl"),
+            *(agent_folder(environ, cwd) / "sessions").glob("*/*.jsonl"),
             *session_folder(environ, cwd).glob("*.jsonl"),
         }
         return filter(None, map(_transcript, sorted(paths)))

@@ -65,7 +65,7 @@ class PiParser(Parser):
                 return [ev.Described(thinking_level=entry.thinking_level)]
             case "session_info":
                 return [ev.Described(name=entry.name)]
-            case "custom_message":
+            case "custom_message" if entry.content:
                 return [_said("notice", entry.content)]
             case "usage":
                 return self._billed(
@@ -76,6 +76,8 @@ class PiParser(Parser):
             case "compaction":
                 index = entry.first_kept_entry_index
                 kept_id = entry.first_kept_entry_id if index is None else _id_at(index)
+                if kept_id == entry.id:  # Pi's way to say that nothing is kept
+                    kept_id = None
                 return [
                     *self._billed(entry, entry.usage, "compaction"),
                     # Pi does not record who asked, but a person's /compact ends the turn first.
