@@ -55,6 +55,10 @@ class TranscriptFiles(ABC):
         """For a fork, the time after which its predecessor's words are no longer its own."""
         return None
 
+    def memory_file(self, transcript: Transcript) -> Path | None:
+        """Where the harness would keep a MEMORY.md of its own for this session."""
+        return None
+
 
 def home_of(environ: Environ) -> Path:
     return Path(environ["HOME"]) if environ.get("HOME") else Path.home()

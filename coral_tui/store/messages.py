@@ -60,6 +60,12 @@ class Messages:
         """What others posted past this reader's position, whoever it is addressed to."""
         return self._select(f"{_NEW} ORDER BY id LIMIT :limit", name=name, since=since, limit=limit)
 
+    def seen_by(self, name: str, limit: int) -> list[Message]:
+        """The latest that this reader has read or sent, oldest first."""
+        position = "(SELECT message_id FROM positions WHERE team_id = :team AND name = :name)"
+        seen = f"team_id = :team AND (sender = :name OR id <= {position})"
+        return self._select(f"{seen} ORDER BY id DESC LIMIT :limit", name=name, limit=limit)[::-1]
+
     def unread_by(self, name: str, since: float) -> Unread:
         count, last_id, from_person = self._db.execute(
             f"SELECT count(*), max(id), max(from_person) FROM messages WHERE {_NEW} AND {_FOR_READER}",

@@ -70,5 +70,8 @@ class ClaudeFiles(TranscriptFiles):
         path = forked_from(transcript.path) or cleared_from(transcript.path)
         return transcript_at(path) if path else None
 
+    def memory_file(self, transcript: Transcript) -> Path | None:
+        return transcript.path.parent / "memory" / "MEMORY.md"
+
 
 FILES = ClaudeFiles()

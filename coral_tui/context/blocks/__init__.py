@@ -1,0 +1,1 @@
+"""One module for each block: `write(material, budget_tokens)` gives its text, or nothing."""
