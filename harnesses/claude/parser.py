@@ -51,6 +51,7 @@ class ClaudeParser(Parser):
     facts: ev.Described = field(default_factory=ev.Described)
     turn: Literal["over", "asked", "answering"] = "over"
     final_message_id: str = ""
+    just_compacted: bool = False  # until the next reply
     pending_calls: dict[str, tools.PendingCall] = field(default_factory=dict)
     model_by_source: dict[str, str] = field(default_factory=dict)
 
@@ -58,7 +59,10 @@ class ClaudeParser(Parser):
         row = decode_row(line)
         record = ev.Record([], row.time, row.uuid)
         events = record.events
+        if row.copy_of and self.just_compacted:
+            return record  # a plugin's compaction writes again the rows that it keeps
         if row.type == "assistant" and row.message:
+            self.just_compacted = False
             self._assistant(row, row.message, events)
         elif row.type == "user" and row.message:
             self._user(row, row.message, record)
@@ -127,7 +131,7 @@ class ClaudeParser(Parser):
             self._tool_result(row, block, events)
         if len(results) == len(blocks):
             return
-        if row.is_compact_summary:
+        if row.is_compact_summary or (self.just_compacted and row.row_source == "hook"):
             events.append(ev.Said("summary", text_of(blocks)))
             return
         said = _said(blocks, by_person=_is_person(row.origin) and not row.is_meta)
@@ -175,6 +179,7 @@ class ClaudeParser(Parser):
         elif row.subtype == "compact_boundary":
             compacted = _compacted(row)
             events.append(compacted)
+            self.just_compacted = True
             if not compacted.automatic:
                 self._end_turn(events)
         elif text := text_of(row.content):

@@ -109,6 +109,8 @@ class Stub(Struct, rename="camel", gc=False):
 class Row(Stub, rename="camel", gc=False):
     subtype: str = ""
     parent_uuid: str | None = None
+    copy_of: str | None = None
+    row_source: str | None = None
     agent_id: str = ""
     cwd: str | None = None
     version: str | None = None
