@@ -1,5 +1,6 @@
 """`coral-tui doctor`. It runs no agent CLI and changes no setting."""
 
+import os
 import re
 import shutil
 from argparse import Namespace
@@ -11,6 +12,10 @@ from coral_tui import paths
 from coral_tui.cli.output import print_table
 from coral_tui.errors import CoralError
 from coral_tui.settings import load_settings
+from coral_tui.setup.files import RefusedError
+from coral_tui.setup.offers import targets
+from coral_tui.setup.planning import standing
+from coral_tui.setup.receipt import load_receipt
 from coral_tui.store.locks import server_lock
 from coral_tui.store.state import open_state
 from coral_tui.supervisor.fleet import AgentView
@@ -30,6 +35,7 @@ def run(arguments: Namespace) -> int:
         "settings": _settings,
         "data": _data,
         "commands": _commands,
+        "integrations": _integrations,
         "agents": lambda: _agents(server),
     }
     checks: list[Check] = []
@@ -72,6 +78,29 @@ def _commands() -> Iterator[Check]:
         yield "ok" if found else "note", harness.title, f"{found or 'not on PATH'} ({tested})"
 
 
+def _integrations() -> Iterator[Check]:
+    receipt = load_receipt(paths.data_folder())
+    for target in targets(paths.data_folder(), os.environ):
+        subject = f"{target.title} integration"
+        if not target.is_present:
+            continue
+        if target.integration is None:
+            yield "ok", subject, "none needed"
+            continue
+        try:
+            found = standing(target, receipt)
+        except RefusedError as error:
+            yield "note", subject, str(error)
+            continue
+        gain = target.integration.gain
+        advice = {
+            "installed": f"it adds {gain}",
+            "stale": "it is incomplete, or from another version or place; `coral-tui setup` repairs it",
+            "absent": f"`coral-tui setup` adds {gain}",
+        }
+        yield "ok" if found == "installed" else "note", subject, f"{found}: {advice[found]}"
+
+
 def _agents(server: TmuxServer) -> Iterator[Check]:
     survey = Survey(server, paths.settings_file(), paths.data_folder())
     try:
@@ -80,7 +109,9 @@ def _agents(server: TmuxServer) -> Iterator[Check]:
         yield "note", "agents", str(error)
         return
     yield "ok", "agents", f"{counted(len(agents), 'agent')} on {survey.socket_path}"
-    yield from map(_agent, agents)
+    for agent in agents:
+        yield _agent(agent)
+        yield "ok", "  route", ": ".join(filter(None, (agent.route, agent.route_note)))
     if server_lock(paths.data_folder(), survey.socket_path).is_held():
         yield "ok", "supervisor", "running"
     else:

@@ -69,7 +69,12 @@ def build_parser() -> ArgumentParser:
     forget = command("forget", "erase a session from history, for good")
     forget.add_argument("session", metavar="SESSION", help="its id, or the first 8 characters or more")
 
-    command("doctor", "check tmux, the settings, the data folder and each agent")
+    setup = command("setup", "install a small integration in each harness, after showing the changes")
+    setup.add_argument("-y", "--yes", action="store_true", help="accept every change without asking")
+    setup.add_argument("--no-instructions", action="store_true", help="do not tell agents about coral-agent")
+    setup.add_argument("--undo", action="store_true", help="remove what setup added")
+
+    command("doctor", "check tmux, the settings, the data folder, the integrations and each agent")
     return parser
 
 

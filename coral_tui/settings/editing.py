@@ -1,11 +1,7 @@
 """Changing values in the settings file, and leaving the rest as the user wrote it."""
 
-import fcntl
 import os
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import structs
@@ -13,6 +9,7 @@ from msgspec import structs
 from coral_tui.settings.model import Settings, SettingsError
 from coral_tui.settings.names import check_agent_name
 from coral_tui.settings.reading import MAX_FILE_BYTES, parse_settings, read_text
+from coral_tui.settings.replacing import locked, replace_file
 from coral_tui.settings.schema import AGENT, RESET, TEAM, Place, dotted, plain_key
 
 _Changes = dict[Place, object]  # None removes the key
@@ -40,11 +37,12 @@ def save_agent(
     team: str | None = None,
     orchestrator: bool | None = None,
     exclude: bool | None = None,
+    memory: str | None = None,
 ) -> None:
     """Change an agent's settings; None keeps one. A rename replaces whatever `new_name` had."""
     if new_name != old_name:
         new_name = check_agent_name(new_name)
-    given = {"team": team, "orchestrator": orchestrator, "exclude": exclude}
+    given = {"team": team, "orchestrator": orchestrator, "exclude": exclude, "memory": memory}
     checked = AGENT.check({k: value for k, value in given.items() if value is not None}, ("agents", new_name))
 
     def changes(settings: Settings) -> _Changes:
@@ -63,7 +61,7 @@ def _save(
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(target.parent):
+        with locked(target.parent):
             before = read_text(path)
             changes = plan(parse_settings(before, path))
             document = Document(before)
@@ -83,31 +81,8 @@ def _save(
                 raise SettingsError(
                     f"{path} is laid out in a way that cannot be edited here. Change [{table}] by hand."
                 ) from None
-            _replace(target, after)
+            if target.exists() and not os.access(target, os.W_OK):
+                raise SettingsError(f"Cannot save {target}: it is read-only.")
+            replace_file(target, after)
     except OSError as error:
         raise SettingsError(f"Cannot save {path}: {error.strerror}.") from None
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Two editors at once would lose one change. The folder holds the lock, since the file is replaced."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def _replace(target: Path, text: str) -> None:
-    if target.exists() and not os.access(target, os.W_OK):
-        raise SettingsError(f"Cannot save {target}: it is read-only.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-        draft = Path(folder, target.name)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)

@@ -43,7 +43,9 @@ def load(tmp_path):
 def test_no_file_means_the_defaults(tmp_path):
     settings = load_settings(tmp_path / "none.toml")
     assert settings == Settings()
-    assert settings.for_team("any") == ResetSettings(False, "size", "large", "auto", True, 225_000, 60, 1800, None)
+    assert settings.for_team("any") == ResetSettings(
+        False, "size", "large", "auto", True, 225_000, 128_000, 60, 1800, None
+    )
 
 
 def test_a_team_overrides_only_what_it_names(load):
