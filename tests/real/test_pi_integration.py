@@ -25,6 +25,7 @@ if event == "wake":
 """
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 OLD = "The old password is marmalade."
+DEAR = {"input": 100, "output": 100, "cacheRead": 1, "cacheWrite": 125}  # so that a refresh is worthwhile
 
 
 class Bridge:
@@ -46,8 +47,8 @@ class Bridge:
     def wait_for(self, event, count=1):
         return wait_for(lambda: self.calls(event)[count - 1 :], f"{event} number {count}")[-1]
 
-    def write(self, kind, text):
-        path = self.folder / kind / f"{self.wait_for('hello')['session_id']}.json"
+    def write(self, kind, text, session_id=None):
+        path = self.folder / kind / f"{session_id or self.wait_for('hello')['session_id']}.json"
         path.parent.mkdir(exist_ok=True)
         (self.folder / "new").write_text(text)
         return (self.folder / "new").replace(path)
@@ -56,12 +57,20 @@ class Bridge:
         (self.folder / "on_wake").write_text(on_wake)
         self.write("orders", json.dumps({"wake_after": wake_after}))
 
-    def request(self, context, reset_id=1):
-        return self.write("requests", json.dumps({"reset_id": reset_id, "context": context}))
+    def request(self, context, reset_id=1, session_id=None):
+        return self.write("requests", json.dumps({"reset_id": reset_id, "context": context}), session_id)
 
 
 def plan(context):
     return f"print({json.dumps({'reset_id': 7, 'context': context})!r})"
+
+
+def change_models(agent, **fields):
+    path = agent.config_dir / "models.json"
+    config = json.loads(path.read_text())
+    for model in config["providers"]["standin"]["models"]:
+        model.update(fields)
+    path.write_text(json.dumps(config))
 
 
 def events(agent):
@@ -136,8 +145,7 @@ def test_a_small_session_is_replaced_again_and_again(pi, bridge):
 
 def test_an_image_comes_through_a_wake(rig, pi, bridge):
     pi.quit()
-    models = pi.config_dir / "models.json"
-    models.write_text(models.read_text().replace('"reasoning"', '"input": ["text", "image"], "reasoning"'))
+    change_models(pi, input=["text", "image"])
     (rig.project / "dot.png").write_bytes(base64.b64decode(PIXEL))
     bridge.order(plan("the plan"))
     pi.launch("--continue", "@dot.png", "What is this?")
@@ -168,8 +176,7 @@ def test_a_full_window_is_not_summarised_at_a_wake_even_if_the_reply_fails(rig, 
     pi = rig.start("pi")
     pi.grow(60_000)
     pi.quit()
-    models = pi.config_dir / "models.json"
-    models.write_text(models.read_text().replace("1000000", "50000"))
+    change_models(pi, contextWindow=50_000)
     pi.launch("--continue")
     bridge.order(plan("the plan"))
     pi.submit("Go on.", Failure(), "Going on.")
@@ -262,3 +269,19 @@ def test_hello_names_each_session_of_the_pane_and_no_other(rig):
     bridge.request("the plan")
     wait_for(lambda: "the plan" in Path(first["transcript_path"]).read_text(), "the replacement")
     assert [call["pid"] for call in bridge.calls("hello")] == [pi.pid] * 5
+
+
+def test_the_old_history_is_no_longer_kept_warm(rig, bridge):
+    """The second agent is the clock: its cache is refreshed later than the first one's would be."""
+    rig.start("pi").quit()
+    change_models(rig.agents[0], promptCache={"short": 15}, cost=DEAR)
+    replaced = rig.start("pi")
+    session_id = bridge.wait_for("hello", 2)["session_id"]
+    control = rig.start("pi")
+    replaced.grow(30_000)
+    bridge.request("the plan", session_id=session_id)
+    wait_for_summary(replaced, "the plan")
+    refreshes = len(replaced.requests("refresh"))
+    control.grow(30_000)
+    control.wait_for(lambda: control.requests("refresh"), "a cache refresh")
+    assert len(replaced.requests("refresh")) == refreshes
