@@ -164,6 +164,7 @@ def test_a_request_waits_for_the_turn_to_end_and_keeps_the_draft(pi, bridge):
     pi.draft("half a thought")
     assert request.exists()
     held.release()
+    pi.wait_for_turn(after=2)
 
     wait_for_summary(pi, "the plan")
     assert OLD in pi.requests("turn")[-1].text
@@ -274,7 +275,7 @@ def test_hello_names_each_session_of_the_pane_and_no_other(rig):
 def test_the_old_history_is_no_longer_kept_warm(rig, bridge):
     """The second agent is the clock: its cache is refreshed later than the first one's would be."""
     rig.start("pi").quit()
-    change_models(rig.agents[0], promptCache={"short": 15}, cost=DEAR)
+    change_models(rig.agents[0], promptCache={"short": 15}, cost=DEAR, reasoning=False)
     replaced = rig.start("pi")
     session_id = bridge.wait_for("hello", 2)["session_id"]
     control = rig.start("pi")
