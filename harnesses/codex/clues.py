@@ -81,7 +81,8 @@ class Clues:
         composer = find_composer(screen)
         self.has_composer = composer is not None
 
-        title = _TITLE_ACTIVITY.sub("", screen.title)
+        # Only spaces part the activity sign from the items beside it.
+        title = _TITLE_ACTIVITY.sub("|", screen.title)
         footer = [row.text for row in composer.footer] if composer else []
         labels = {label.strip() for text in (title, *footer) for label in re.split(r"[|·]|\s{3,}", text)}
         # The title also names the project.

@@ -72,6 +72,7 @@ class Failure(Struct):
 class Turn(Struct):
     turn_id: str | None = None
     turn_attribution: Attribution | None = None
+    collaboration_mode_kind: str | None = None
     model_context_window: Count | None = None
     error: Failure | None = None
 
