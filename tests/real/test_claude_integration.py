@@ -10,7 +10,7 @@ from harnesses import events as ev
 from harnesses.claude.integration import INTEGRATION
 from harnesses.claude.parser import ClaudeParser
 from harnesses.integration import Site
-from tests.rig.model.replies import Held, shell
+from tests.rig.model.replies import Held, shell, tool
 
 OLD = "The old history speaks of walruses."
 CONTEXT = "The planned context. " + "Ünïcode and more. " * 2000
@@ -82,10 +82,10 @@ def compactions(agent):
     return [event for event in events_of(agent) if isinstance(event, ev.Compacted)]
 
 
-def resume(agent):
+def resume(agent, *args):
     session = agent.transcript().stem
     agent.quit()
-    agent.launch("--resume", session)
+    agent.launch("--resume", session, *args)
 
 
 def assert_replaced(agent, request):
@@ -129,7 +129,7 @@ def test_a_typed_wake_starts_from_the_plan(supervisor, rig):
     assert sum("and wake up." in text for text in said(agent, "user")) == 1
 
     order.unlink()
-    assert "unset" in agent.run_shell(f"echo ${{{THRESHOLD}-unset}}")
+    assert agent.run_shell("env | grep -c 'AUTO_*COMPACT' || true").strip() == "0"
     resume(agent)
     request = agent.say("Still there?", "Yes.")
     assert_replaced(agent, request)
@@ -151,6 +151,23 @@ def test_a_wake_by_a_skill_after_an_interrupted_tool_keeps_the_users_threshold(s
     assert_replaced(agent, request)
     assert request.text.count("Greet the team warmly.") == 1
     assert [result.strip() for result in request.tool_results] == ["is 90"]
+
+
+@pytest.mark.parametrize("model", ["haiku", "claude-sonnet-4-5"])
+def test_the_first_prompt_after_a_resume_is_a_wake_too(supervisor, model):
+    agent = supervisor.start(args=["--model", model], subscription=True)
+    resume(agent, "--model", model)
+    supervisor.order()
+    assert_replaced(agent, agent.say("Wake up.", "Awake."))
+
+
+def test_a_subagent_is_compacted_by_the_cli(supervisor):
+    agent = supervisor.start(env={"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000"})
+    agent.always(lambda request: "Delegated." if OLD in request.text else shell("seq 100000 103500"))
+    agent.submit("Delegate.", tool("Agent", description="Count", prompt="Count a lot."))
+    request = agent.wait_for(lambda: agent.requests("compaction"), "a compaction")[0]
+    assert "Count a lot." in request.text
+    assert OLD not in request.text
 
 
 def test_a_request_is_applied_with_no_key_and_keeps_the_draft(supervisor):

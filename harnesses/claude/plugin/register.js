@@ -9,7 +9,8 @@ const DEADLINE_MS = 5000
 const OUR_INSTRUCTIONS = 'as planned by coral-tui'
 // The CLI refuses to compact from a prompt's hook. But it checks its threshold before each request, so a
 // threshold of almost nothing brings our hook in after the prompt has entered and before anything is sent.
-const TINY_THRESHOLD_PERCENT = '0.001'
+// With some models it checks only if a window is set too.
+const TINY_THRESHOLD = { percent: '0.001', windowTokens: '100000' }
 
 let isActive = false
 let isPolling = false
@@ -132,9 +133,8 @@ async function prepareWake($, signal) {
   try {
     signal.throwIfAborted()
     const [lastRow] = await $.session.messages({ last: 1 })
-    const ownThreshold = await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE')
-    waking = { plan, lastRowId: lastRow.uuid, ownThreshold }
-    await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', TINY_THRESHOLD_PERCENT)
+    waking = { plan, lastRowId: lastRow.uuid, ownThreshold: await threshold($) }
+    await setThreshold($, TINY_THRESHOLD)
   } catch (error) {
     report($, plan, error)
     await endWake($)
@@ -163,8 +163,21 @@ async function abandonWake($, reason) {
 
 async function endWake($) {
   if (!waking) return
-  await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', waking.ownThreshold)
+  await setThreshold($, waking.ownThreshold)
   waking = undefined
+}
+
+// The CLI takes a variable's name only as a literal.
+async function threshold($) {
+  return {
+    percent: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
+    windowTokens: await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'),
+  }
+}
+
+async function setThreshold($, { percent, windowTokens }) {
+  await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', percent)
+  await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', windowTokens)
 }
 
 function contextMessage(plan) {
