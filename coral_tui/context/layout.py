@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from coral_tui import tokens
-from coral_tui.redact import redact, redact_file_lines
+from coral_tui.redact import redact
 from coral_tui.wording import printable
 
 OPENING = (
@@ -25,7 +25,7 @@ _PART = re.compile(rf"^([^\n]*):\n(`{{3,}})\n(?s:(.*?))\n\2$|^{CLOSING}", re.MUL
 def safe(text: str) -> str:
     """With no secret, and nothing that a terminal would obey or that cannot be encoded."""
     text = re.sub("\r\n?|[\u2028\u2029]", "\n", text.encode(errors="replace").decode())
-    return redact(redact_file_lines(printable(text)))
+    return redact(printable(text))
 
 
 def clipped(text: str, limit_tokens: int) -> str:

@@ -6,8 +6,10 @@ from msgspec import Struct
 
 RECENT_SECONDS = 2 * 3600
 USER, SELF, NOTE = "The user", "You", "Your note"
+USER_ON_BOARD = "On the board, the user"
 
-Contact = Literal["mentioned", "named", "read", "written"]  # "named" is by a command
+# Found by a search, mentioned in a message, named by a command, or opened by a file tool.
+Contact = Literal["found", "mentioned", "named", "read", "written"]
 
 
 class Message(Struct, frozen=True):
@@ -29,7 +31,7 @@ class Touch(Struct):
 
     path: str
     time: float = 0.0  # of the last call that named it
-    contact: Contact = "mentioned"  # the closest
+    contact: Contact = "found"  # the closest
     weight: float = 0.0  # grows with each contact, the later the more
     opened_at: float = 0.0  # when a call last read or wrote it with success
     anchor: str = ""  # a line of its last edit

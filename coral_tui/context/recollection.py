@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from coral_tui.context import layout
 from coral_tui.context.blocks import actions, file_names, messages, request
-from coral_tui.context.material import NOTE, SELF, USER, Action, Message
+from coral_tui.context.material import SELF, USER, Action, Message
 from coral_tui.context.touches import Touches
 from coral_tui.redact import MARK, is_sensitive_path, names_sensitive_file
 from harnesses import events as ev
@@ -26,6 +26,7 @@ class Recollection:
         self._attribute = attribute
         self._carried_actions: list[Action] = []
         self._calls: list[tuple[float, ev.ToolCalled]] = []
+        self._kinds: dict[str, ev.Action] = {}
         self._remarks: list[Message] = []  # what it has said in the turn so far
         self._last_remarks: list[Message] = []
         events = [(record.time, event) for record in records for event in record.events]
@@ -36,6 +37,8 @@ class Recollection:
                 self._called(event, time)
             elif isinstance(event, ev.Said) and not event.shell:
                 self._said(event, time)
+            elif isinstance(event, ev.ToolReturned):
+                self._returned(event)
             elif isinstance(event, ev.TurnEnded):
                 self._end_turn()
         self._end_turn()
@@ -53,19 +56,32 @@ class Recollection:
     def _called(self, call: ev.ToolCalled, time: float) -> None:
         self._calls_left -= 1
         self.touches.called(call, time, self._calls_left, succeeded=self._failed.get(call.call_id) is False)
+        self._kinds[call.call_id] = call.action
         steps = call.arguments.get("todos") or call.arguments.get("plan")
+        if isinstance(steps, str):
+            self.touches.mentioned(steps, self._calls_left)
         if call.action == "plan" and isinstance(steps, list):
             started = (s for s in steps if isinstance(s, dict) and s.get("status") == "in_progress")
             self.step = next((str(step.get("content") or step.get("step") or "") for step in started), "")
         else:
             self._calls.append((time, call))
 
+    def _returned(self, result: ev.ToolReturned) -> None:
+        kind = self._kinds.get(result.call_id)
+        if kind == "delegate":
+            self.touches.mentioned(result.text, self._calls_left)
+        elif kind in ("search", "shell") and not result.failed:
+            self.touches.found(result.text, self._calls_left)
+
     def _said(self, said: ev.Said, time: float) -> None:
         text, start = said.text, said.text.find(_SIGNATURE)
         # A notice can quote a tool, which could imitate a context to put words in the user's mouth.
-        if start == 0 or (start > 0 and said.role in ("user", "summary")):
-            after = self._unpack(text[start:]) if said.role != "assistant" else ""
-            text = after if said.role == "user" else ""
+        may_be_ours = start == 0 or (start > 0 and said.role in ("user", "summary"))
+        parts = list(layout.parts(text[start:])) if may_be_ours else []
+        if parts and not parts[-1][0]:
+            if said.role != "assistant":
+                self._unpack(parts)
+            text = f"{text[:start]}\n{parts[-1][1]}" if said.role == "user" else ""
         elif said.role == "user" and said.has_image:
             text = text or "(an image)"
         if said.role == "summary":
@@ -93,37 +109,22 @@ class Recollection:
         if self._last_remarks and self.messages[-1:] == self._last_remarks[-1:]:
             self.messages[-1:] = self._last_remarks[-_REMARKS_KEPT:]
 
-    def _unpack(self, context: str) -> str:
-        """Take up what an earlier context carried, unless its sources were read. Gives what follows it."""
+    def _unpack(self, parts: list[tuple[str, str]]) -> None:
+        """Take up what an earlier context carried, unless its sources were read."""
         is_news = self.request is None
         carried: list[Message] = []
-        after = ""
-        for label, text in layout.parts(context):
-            after = "" if label else text
+        for label, text in parts:
             for place, (path, written) in enumerate(file_names.read(label, text)):
                 self.touches.add(path, "written" if written else "named", self._calls_left + place)
             if is_news and (message := request.read(label, text)):
                 self.request = message
-                carried.insert(_place_of(message, carried), message)
+                carried = [message if each.text == messages.REQUEST_BELOW else each for each in carried]
             elif is_news and (message := messages.read(label, text)):
                 carried.append(message)
             elif not self._calls:
                 self._carried_actions = actions.read(label, text) or self._carried_actions
         if carried:
             self.messages, self._remarks = carried, []
-        return after
-
-
-def _place_of(last_request: Message, carried: list[Message]) -> int:
-    """Stamps are by the minute, so within one it goes before the last reply."""
-    earlier = [
-        place
-        for place, message in enumerate(carried, 1)
-        if message.time < last_request.time
-        or message.speaker in (USER, NOTE)
-        or (message.time == last_request.time and place < len(carried))
-    ]
-    return max(earlier, default=0)
 
 
 def _target(call: ev.ToolCalled) -> str:

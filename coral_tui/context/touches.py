@@ -10,12 +10,15 @@ from coral_tui.redact import names_sensitive_file
 from harnesses.events import ToolCalled
 
 _CLOSENESS = get_args(Contact)
-_WEIGHTS: dict[Contact, float] = {"mentioned": 0.3, "named": 0.6, "read": 1.0, "written": 1.5}
+_WEIGHTS: dict[Contact, float] = {"found": 0.15, "mentioned": 0.3, "named": 0.6, "read": 1.0, "written": 1.5}
 _HALF_WEIGHT_CALLS = 30
-_SCANNED_CHARACTERS = 4000
+_SCANNED_CHARACTERS = 24_000
+_MAX_FOUND = 40  # a result with more is a listing, which says nothing of what matters
 _MAX_PATH_CHARACTERS = 300
 _WORD = re.compile(r"(?<![\w./@~+$*:\\-])[\w./@~+-]++(?![(*]|://)")
-_FILE = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{0,7}$")
+_FILE = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{0,7}$|/[A-Za-z][\w-]*$")
+# As grep, find and git list files.
+_LISTED = re.compile(r"\n *+(?:[MADR?]{1,2}[ \t]++)?([\w.@+-]*+/[\w./@+-]*?\.[A-Za-z]\w{0,7}+)(?=[:\n ]|-\d)")
 _CHANGE_OF_FOLDER = re.compile(r"""\s*cd ["']?([\w./@+-]+)["']? *(?:&&|;|\n)""")
 _VIEWER = re.compile(r"\b(?:cat|sed|head|tail|nl) ")
 _EDIT_ARGUMENTS = ("new_string", "newText", "ReplacementContent")
@@ -24,8 +27,8 @@ _EDIT_ARGUMENTS = ("new_string", "newText", "ReplacementContent")
 def paths_in(text: str) -> Iterator[str]:
     """The words that look like a file's name."""
     for word in dict.fromkeys(_WORD.findall(text, 0, _SCANNED_CHARACTERS)):
-        if "." in word and _FILE.search(word := word.rstrip(".")):
-            yield word
+        if ("." in word or "/" in word) and _FILE.search(word := word.rstrip(".")):
+            yield word.replace("@./", "")
 
 
 class Touches:
@@ -60,6 +63,11 @@ class Touches:
             known = self._by_name.get(posixpath.basename(path), "")
             self.add(known if known.endswith(f"/{path}") else path, "mentioned", age)
 
+    def found(self, output: str, age: int) -> None:
+        paths = dict.fromkeys(_LISTED.findall(f"\n{output[:_SCANNED_CHARACTERS]}\n"))
+        for path in paths if len(paths) <= _MAX_FOUND else ():
+            self.add(path, "found", age)
+
     def add(self, path: str, contact: Contact, age: int, time: float = 0.0, folder: str = "") -> Touch:
         if not path.startswith("~/"):
             path = posixpath.normpath(posixpath.join(folder or self._cwd, path))
@@ -73,7 +81,7 @@ class Touches:
 
     def ranked(self) -> list[Touch]:
         touches = [touch for touch in self._by_path.values() if len(touch.path) <= _MAX_PATH_CHARACTERS]
-        return sorted(touches, key=lambda touch: (touch.contact in ("mentioned", "named"), -touch.weight))
+        return sorted(touches, key=lambda touch: (touch.contact not in ("read", "written"), -touch.weight))
 
 
 def _edited_line(call: ToolCalled) -> str:

@@ -8,7 +8,8 @@ from coral_tui.reset import texts
 _RULES = re.compile(re.escape(texts.with_rules("RULES", "").rstrip()).replace("RULES", ".*?"), re.DOTALL)
 _NOTE_OPENING = texts.note_text("").partition("\n")[0]
 _HOUSEKEEPING = re.compile(r"/(?:compact|clear|new|model|exit|quit|resume)(?:\s|$)")
-# How Claude Code records a skill that the user ran.
+# How Claude Code records a long paste, and a skill that the user ran.
+_PASTE_TAG = re.compile(r"</?pasted_content(?: [^<>]*)?>")
 _SKILL = re.compile(r"<command-name>(.*?)</command-name>(?:\s*<command-args>(.*)</command-args>)?", re.DOTALL)
 
 
@@ -21,6 +22,7 @@ def attributed(message: Message) -> Message | None:
     if message.speaker != USER:
         skill = _SKILL.search(text) if text.startswith("<command-message>") else None
         return Message(message.time, USER, f"{skill[1]} {skill[2] or ''}".strip()) if skill else None
+    text = _PASTE_TAG.sub("", text).strip()
     if rules := _RULES.match(text):
         text = text[rules.end() :].strip()
     if text.startswith(_NOTE_OPENING) and (note := texts.note_in(text)):

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from coral_tui.context.blocks import messages
 from coral_tui.context.building import Block, Constructed, build
-from coral_tui.context.material import Excerpt, Material, Message
+from coral_tui.context.material import USER_ON_BOARD, Excerpt, Material, Message
 from coral_tui.context.recollection import Recollection
 from coral_tui.errors import CoralError
 from coral_tui.history.sources import Source, history_of
@@ -112,7 +112,7 @@ def _from_board(subject: Subject, data_folder: Path) -> tuple[list[Message], str
 
 def _poster(sender: str, is_person: bool, own_name: str) -> str:
     if is_person:
-        return "On the board, the user"
+        return USER_ON_BOARD
     return "On the board, you" if sender.lower() == own_name.lower() else f'On the board, teammate "{sender}"'
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain, islice
 
 from coral_tui.history.sources import Source
 from coral_tui.history.standing import Outline
@@ -10,9 +11,11 @@ from harnesses import transcript_files
 from harnesses.files import Transcript
 from harnesses.reader import Cursor, read_records
 
-WINDOW_BYTES = 2 * 1024 * 1024
+WINDOW_BYTES = 1536 * 1024
 MAX_SESSIONS = 8
 _GROWTH = 4
+_MAX_WINDOWS = 16  # unless the request is further back
+_FEWEST_MOVES = 40  # screenshots can fill a window with a handful of messages and calls
 
 
 def recent_records(
@@ -21,40 +24,49 @@ def recent_records(
     """The live branch, oldest first: a window of it, and as much more as it takes to hold a request."""
     records: list[ev.Record] = []
     room_bytes, has_request = WINDOW_BYTES, False
-    for _, source in zip(range(MAX_SESSIONS), _sources(current, earlier), strict=False):
+    for source in islice(chain([Source(current, "current")], earlier()), MAX_SESSIONS):
         with suppress(OSError):
-            if not source.path.is_file():
-                continue
-            size, window = source.path.stat().st_size, max(room_bytes, WINDOW_BYTES // _GROWTH)
-            while True:
-                found = _live_records(source, max(0, size - window))
+            size = source.path.stat().st_size if source.path.is_file() else 0
+            window = max(room_bytes, WINDOW_BYTES // _GROWTH)
+            while size:
+                found, is_rewound = _live_records(source, max(0, size - window), size - WINDOW_BYTES)
                 holds_request = any(isinstance(e, ev.Said) and is_request(e) for r in found for e in r.events)
-                if window >= size or (found and (has_request or holds_request)):
+                is_thin = is_rewound or _moves(found) + _moves(records) < _FEWEST_MOVES
+                wants_more = is_thin and window < _MAX_WINDOWS * WINDOW_BYTES
+                if window >= size or (found and (has_request or holds_request) and not wants_more):
+                    records, room_bytes = found + records, room_bytes - min(size, window)
+                    has_request |= holds_request
                     break
                 window *= _GROWTH
-            records, room_bytes = found + records, room_bytes - min(size, window)
-            has_request |= holds_request
         if has_request and room_bytes <= 0:
             break
     return records
 
 
-def _sources(current: Transcript, earlier: Callable[[], Iterator[Source]]) -> Iterator[Source]:
-    yield Source(current, "current")
-    yield from earlier()
-
-
-def _live_records(source: Source, offset: int) -> list[ev.Record]:
+def _live_records(source: Source, offset: int, output_from_offset: int) -> tuple[list[ev.Record], bool]:
+    """Also tells whether the branch leaves from a point before `offset`."""
     parser = transcript_files(source.transcript.harness).parser()
     # The line that the offset cuts in two is passed over as unreadable.
-    records = [r for r in read_records(source.path, parser, Cursor(offset)) if r.time <= source.until]
-    if offset:
-        records = records[_last_return_to_before(records) :]
+    cursor, records = Cursor(offset), []
+    for record in read_records(source.path, parser, cursor):
+        if cursor.offset < output_from_offset:
+            record.events = [_without_output(e) for e in record.events if not isinstance(e, ev.OutputKept)]
+        if record.time <= source.until:
+            records.append(record)
+    start = _last_return_to_before(records) if offset else 0
     outline = Outline()
-    for record in records:
+    for record in records[start:]:
         outline.add(record)
     standing = outline.standings(Source(source.transcript, "current"))
-    return [record for record in records if record.events and standing(record.line) != "abandoned branch"]
+    return [r for r in records[start:] if r.events and standing(r.line) != "abandoned branch"], start > 0
+
+
+def _moves(records: list[ev.Record]) -> int:
+    return sum(isinstance(event, ev.Said | ev.ToolCalled) for record in records for event in record.events)
+
+
+def _without_output(event: ev.Event) -> ev.Event:
+    return ev.ToolReturned(event.call_id, "", event.failed) if isinstance(event, ev.ToolReturned) else event
 
 
 def _last_return_to_before(records: list[ev.Record]) -> int:

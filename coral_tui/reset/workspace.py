@@ -14,13 +14,21 @@ _READ_BYTES = 128 * 1024
 _SHORT_FILE_CHARACTERS = 1500
 _LINES_BEFORE_EDIT = 8
 _MAX_LOOKED_UP = 1000
+_MAX_UNTOUCHED = 40
 _MAX_LINKS = 40
 
 
 def existing(touches: list[Touch]) -> list[Touch]:
     """This also drops the words of commands and messages that only looked like files."""
-    found = (t for t in touches[:_MAX_LOOKED_UP] if os.path.isfile(_at_home(t.path)))
-    return list(islice(found, file_names.COUNT))
+    found = (t for t in touches[:_MAX_LOOKED_UP] if is_file(t))
+    present = list(islice(found, file_names.COUNT))
+    untouched = [touch.path for touch in present if touch.contact in ("found", "mentioned")]
+    surplus = set(untouched[_MAX_UNTOUCHED:])
+    return [touch for touch in present if touch.path not in surplus]
+
+
+def is_file(touch: Touch) -> bool:
+    return os.path.isfile(_at_home(touch.path))
 
 
 def recent_excerpts(touches: list[Touch], now: float, memory: Excerpt | None) -> list[Excerpt]:

@@ -4,12 +4,13 @@ import re
 
 from coral_tui import tokens
 from coral_tui.context.layout import clipped, fenced, stamp, time_of
-from coral_tui.context.material import NOTE, RECENT_SECONDS, SELF, USER, Material, Message
+from coral_tui.context.material import NOTE, RECENT_SECONDS, SELF, USER, USER_ON_BOARD, Material, Message
 
 COUNT = 25
 _HEADING = "## Latest messages, oldest first"
-_REQUEST_BELOW = "(The user's last request, given in full below.)"
-_POINTER_TOKENS = 40
+REQUEST_BELOW = "(The user's last request, given in full below.)"
+_PEOPLE = (USER, USER_ON_BOARD)
+_POINTER_TOKENS = 35
 _RECENT_TOKENS = 250
 _LAST_WORD_TOKENS = 900
 
@@ -33,8 +34,8 @@ def write(material: Material, budget_tokens: int) -> str:
     others = [message for message in reversed(messages) if message not in entries]
     for message in others:
         offer(message, _POINTER_TOKENS)
-    for message in sorted(others, key=lambda message: message.speaker != USER):
-        if message.speaker == USER or material.now - message.time <= RECENT_SECONDS:
+    for message in sorted(others, key=lambda message: message.speaker not in _PEOPLE):
+        if message.speaker in _PEOPLE or material.now - message.time <= RECENT_SECONDS:
             offer(message, _RECENT_TOKENS)
     shown = [entries[message] for message in messages if message in entries]
     return "\n".join([_HEADING, *shown]) if shown else ""
@@ -47,10 +48,10 @@ def distinct(messages: list[Message]) -> list[Message]:
 
 
 def _entry(message: Message, size: int, material: Material) -> str:
-    text = _REQUEST_BELOW if message == material.request else clipped(message.text, size)
+    text = REQUEST_BELOW if message == material.request else clipped(message.text, size)
     return fenced(f"{message.speaker}, {stamp(message.time)}", text)
 
 
 def read(label: str, text: str) -> Message | None:
     found = re.fullmatch(rf"({USER}|{SELF}|{NOTE}), ([-\d :]+)", label)
-    return Message(time_of(found[2]), found[1], text) if found and text != _REQUEST_BELOW else None
+    return Message(time_of(found[2]), found[1], text) if found else None
