@@ -96,6 +96,13 @@ def test_an_id_in_the_title_or_footer_is_exact(world):
     assert world.link(*map(world.pane, panes)) == [101, 102, "fresh"]
 
 
+def test_an_id_is_found_beside_the_activity_sign(world):
+    world.thread(101, PARSER)
+    world.thread(102, PARSER)
+    pane = showing(PARSER, title=f"project ⠋ {thread_id(101)[:29]}...")
+    assert world.link(world.pane(pane)) == [101]
+
+
 def test_panes_are_told_apart_by_name_or_by_chat(world):
     world.thread(101, PARSER, name="Tokenizer")
     world.thread(102, DOCS, name="Changelog")
