@@ -267,6 +267,23 @@ def test_a_prompt_that_a_users_hook_stops_leaves_the_history(supervisor, rig):
     assert_resumed(agent, "Allowed.")
 
 
+def test_escape_during_a_wake_gives_the_prompt_back(supervisor, rig):
+    hook = {"type": "command", "command": "if mv slow reached; then sleep 600; fi"}
+    settings = {"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}}
+    (rig.folder(".claude") / "settings.json").write_text(json.dumps(settings))
+    agent = supervisor.start()
+    order = supervisor.order()
+    (rig.project / "slow").touch()
+    agent.submit("On second thoughts")
+    agent.wait_for((rig.project / "reached").exists, "the user's hook to run")
+    order.unlink()
+    agent.press("Escape")
+    assert supervisor.wait_for("failed")["reset_id"] == 7
+    agent.wait_for_text("❯\N{NO-BREAK SPACE}On second thoughts")
+    assert_resumed(agent, ", go on.")
+    assert len(supervisor.calls("failed")) == 1
+
+
 @pytest.mark.parametrize(
     ("env", "settings", "abilities"),
     [

@@ -17,7 +17,9 @@ let isPolling = false
 let greetedSession
 let promptedAtMs = 0
 let requested // the plan of a /compact that we have queued
-let waking // while the threshold is lowered: { plan, lastRowId, ownThreshold }
+// Set while the threshold is lowered: { plan, lastRowId, ownThreshold }, and `signal` until the prompt enters.
+let waking
+const failures = [] // sent by the timer, since Esc cancels whatever a prompt's hook has started
 
 export function register(on) {
   on('session.start', async ($, e, next) => {
@@ -29,15 +31,13 @@ export function register(on) {
 
   on('prompt.submit', async ($, e, next) => {
     promptedAtMs = Date.now()
+    await abandonCancelledWake($)
     if (!isActive || e.turnId || waking) return next(e)
     await prepareWake($, next.signal).catch(() => {})
-    let entered
-    try {
-      entered = await next(e)
-      return entered
-    } finally {
-      if (!entered || entered.drop !== undefined) await abandonWake($, 'the prompt was stopped')
-    }
+    const entered = await next(e)
+    if (entered.drop === undefined && waking) waking.signal = undefined
+    else await abandonWake($, 'the prompt was stopped')
+    return entered
   })
 
   on('turn.step', { index: 0 }, async function* ($, e, next) {
@@ -69,6 +69,8 @@ async function poll($) {
       greetedSession = session
       void greet($).catch(() => {})
     }
+    await abandonCancelledWake($)
+    for (const failure of failures.splice(0)) void call($, 'failed', failure).catch(() => {})
     await applyRequest($, session)
   } catch {
     // The supervisor took its request back, or the CLI is leaving.
@@ -103,9 +105,9 @@ async function applyRequest($, session) {
   const request = (requested = { plan, madeAtMs: mtimeMs })
   try {
     const output = await $.command.run({ command: 'compact', args: OUR_INSTRUCTIONS })
-    if (!request.isApplied) report($, plan, request.error ?? output.text ?? '/compact did not run')
+    if (!request.isApplied) report(plan, request.error ?? output.text ?? '/compact did not run')
   } catch (error) {
-    if (!request.isApplied) report($, plan, error)
+    if (!request.isApplied) report(plan, error)
   } finally {
     requested = undefined
   }
@@ -133,10 +135,10 @@ async function prepareWake($, signal) {
   try {
     signal.throwIfAborted()
     const [lastRow] = await $.session.messages({ last: 1 })
-    waking = { plan, lastRowId: lastRow.uuid, ownThreshold: await threshold($) }
+    waking = { plan, lastRowId: lastRow.uuid, ownThreshold: await threshold($), signal }
     await setThreshold($, TINY_THRESHOLD)
   } catch (error) {
-    report($, plan, error)
+    report(plan, error)
     await endWake($)
   }
 }
@@ -150,15 +152,20 @@ async function answerWake($, messages) {
     // These keep their handles, and with them their images and attached files.
     return { messages: [contextMessage(plan), ...messages.slice(-length)] }
   } catch (error) {
-    report($, plan, error)
+    report(plan, error)
     return { skip: 'coral-tui left the conversation as it was' }
   }
 }
 
 async function abandonWake($, reason) {
   if (!waking) return
-  report($, waking.plan, reason)
+  const { plan } = waking
   await endWake($)
+  report(plan, reason)
+}
+
+async function abandonCancelledWake($) {
+  if (waking?.signal?.aborted) await abandonWake($, 'the prompt was cancelled')
 }
 
 async function endWake($) {
@@ -193,8 +200,8 @@ function planIn(text) {
   }
 }
 
-function report($, plan, error) {
-  void call($, 'failed', { reset_id: plan.reset_id, error: error.message ?? error }).catch(() => {})
+function report(plan, error) {
+  failures.push({ reset_id: plan.reset_id, error: error.message ?? error })
 }
 
 async function call($, event, fields) {
