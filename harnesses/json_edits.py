@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 JsonObject = dict[str, Any]
 Place = Sequence[str]
 
+_BOM = "\ufeff"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 
@@ -53,13 +54,13 @@ def edited(text: str | None, change: Callable[[JsonObject], object]) -> str:
     root = parsed(source)
     change(root)
     unit = found[1] if (found := re.search(r'\n([ \t]+)"', source)) else "  "
-    body = source.strip()
+    body = source.removeprefix(_BOM).strip()
     return source.replace(body, _rewritten(body, root, "\n", unit), 1)
 
 
 def parsed(text: str | None) -> JsonObject:
     try:
-        root = json.loads(text) if text and text.strip() else {}
+        root = json.loads(text.removeprefix(_BOM)) if text and text.strip() else {}
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno} is not valid JSON ({error.msg})") from None
     except RecursionError:

@@ -69,7 +69,9 @@ class _Session:
                 applying.install(self.data_folder, target.name, changes)
                 is_main = offer is offers[0]
                 print(
-                    f"Installed. {target.integration.activation}" if is_main else "Added, for new sessions."
+                    f"Installed. Running agents: {target.integration.activation}"
+                    if is_main
+                    else "Added, for new sessions."
                 )
         print()
 

@@ -57,10 +57,8 @@ def check_writable(path: Path) -> None:
         raise RefusedError(path, "it is read-only")
 
 
-def through(path: Path, content: str | None, change: Callable[[str], str | None]) -> str | None:
+def through(path: Path, content: str, change: Callable[[str], str | None]) -> str | None:
     """`content` after `change`, which sees neither a byte-order mark nor Windows line ends."""
-    if content is None:
-        return None
     mark = _BOM if content.startswith(_BOM) else ""
     line_end = "\r\n" if content.count("\r\n") == content.count("\n") > 0 else "\n"
     text = content.removeprefix(mark).replace(line_end, "\n")

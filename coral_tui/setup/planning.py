@@ -28,8 +28,7 @@ def plan_install(edits: Iterable[Edit], receipt: Receipt) -> list[Change]:
     for path, group in _by_file(edits).items():
         before = after = files.read(path)
         for edit in group:
-            is_new = after is None or _is_ours(edit)
-            after = edit.add(None) if is_new else files.through(path, after, edit.add)
+            after = _added(path, None if _is_ours(edit) else after, edit)
         if after != before:
             original = _undone(path, before, group, receipt.files.get(str(path)))
             purpose = "; ".join(dict.fromkeys(edit.purpose for edit in group))
@@ -85,6 +84,10 @@ def _is_ours(edit: Edit) -> bool:
         return False
 
 
+def _added(path: Path, content: str | None, edit: Edit) -> str | None:
+    return files.through(path, content or "", lambda text: edit.add(None if content is None else text))
+
+
 def _undone(path: Path, content: str | None, edits: list[Edit], entry: Entry | None) -> str | None:
     if content is None or (entry.is_ours if entry else _is_ours(edits[0])):
         return None
@@ -96,7 +99,7 @@ def _undone(path: Path, content: str | None, edits: list[Edit], entry: Entry | N
         raise files.RefusedError(path, "it was edited after setup; take out coral-tui's lines by hand")
     rest: str | None = content
     for edit in reversed(edits):
-        rest = files.through(path, rest, edit.remove)
+        rest = rest and files.through(path, rest, edit.remove)
     # With no receipt, a setting that equals ours but does not name us is the user's own.
     if not entry and (rest or "").count(_SIGNATURE) == content.count(_SIGNATURE):
         return content

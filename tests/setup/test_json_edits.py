@@ -38,7 +38,7 @@ def test_removing_what_was_added_gives_the_same_text(root, theirs, indent, ascii
 
 
 def test_hand_written_layout_stays():
-    text = '{\n\t"allow" : ["é", "\\u00e9"],\n\n\t"n": 1.50\n}'
+    text = '\ufeff{\n\t"allow" : ["é", "\\u00e9"],\n\n\t"n": 1.50\n}'
     assert with_key(text, ("a", "b"), "ü") == text[:-2] + ',\n\n\t"a": {\n\t\t"b": "ü"\n\t}\n}'
 
 
