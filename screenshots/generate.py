@@ -13,6 +13,7 @@ PICTURES = {
     "light": ((132, 36), "coral-light", "jj"),
     "small": ((80, 24), "coral-dark", "jjvv"),
     "reset": ((80, 24), "coral-dark", [*"jjr", "left"]),
+    "preview": ((132, 30), "coral-dark", "jjp"),
     "board": ((132, 30), "coral-dark", "b"),
     "activity": ((80, 24), "coral-dark", "l"),
     "search": ((80, 24), "coral-dark", "jjhrefund retry"),

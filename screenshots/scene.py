@@ -11,6 +11,7 @@ from coral_tui.store.activity import Activity
 from coral_tui.store.journal import Note
 from coral_tui.supervisor.fleet import AgentView, ContextPoint, Fleet, ResetPlan, TeamView
 from coral_tui.tui.app import CoralApp
+from screenshots.kept import scene_preview
 from screenshots.past import scene_library
 from screenshots.teamwork import NOTE, scene_boards
 
@@ -87,6 +88,7 @@ def agent(name, **facts):
         model="claude-opus-4-6",
         link="exact",
         link_evidence="its process names the session",
+        route_note="`coral-tui setup` adds resets with no keystroke",
         screen_ansi=SCREEN,
         last_reply=REPLY,
     )
@@ -166,6 +168,9 @@ class SceneControls:
     def reset(self, agent_key, mode):
         self.calls.append(("reset", agent_key, mode))
         return "Compacted from 262k to 24k tokens."
+
+    def preview(self, agent_key, mode):
+        return scene_preview(mode, next(a.context_tokens for a in self.fleet.agents if a.key == agent_key))
 
     def send(self, agent_key, text):
         self.calls.append(("send", agent_key, text))

@@ -19,6 +19,7 @@ Scope = Literal[
     "notes",
     "board",
     "parts",
+    "preview",
 ]
 
 # These act before the next key is routed. Otherwise keys that arrive together, as over a slow link,
@@ -34,6 +35,7 @@ _IMMEDIATE: tuple[Scope, ...] = (
     "notes",
     "board",
     "parts",
+    "preview",
 )
 
 _KEY_NAMES = {
@@ -79,6 +81,15 @@ ACTIONS = (
     Action(
         "notes", "fleet", "n", "open_agent('notes')", "Notes", "Read the agent's handoff notes", "if wide"
     ),
+    Action(
+        "preview",
+        "fleet",
+        "p",
+        "open_agent('preview')",
+        "Preview",
+        "See what the agent would keep",
+        "if wide",
+    ),
     Action("filter", "fleet", "slash", "filter", "Filter", "Filter by name, team, state, model…", "if wide"),
     Action("view", "fleet", "v", "next_view", "View", "Switch between pane, reply and context", "always"),
     Action("reply_down", "fleet", "J", "scroll_reply(3)", "Reply down", "Scroll the last reply down"),
@@ -113,15 +124,31 @@ ACTIONS = (
     Action("next_mode", "modes", "right,down,tab", "step(1)", "Next", "Choose the next reset mode"),
     Action("previous_mode", "modes", "left,up,shift+tab", "step(-1)", "Previous", "Choose the previous mode"),
     Action(
-        "read_on", "reading", "pagedown", "turn(1)", "Page down", "Scroll a reset's steps or the board down"
+        "read_on",
+        "reading",
+        "pagedown",
+        "turn(1)",
+        "Page down",
+        "Scroll a reset's steps, a preview or the board down",
     ),
-    Action("read_back", "reading", "pageup", "turn(-1)", "Page up", "Scroll a reset's steps or the board up"),
+    Action(
+        "read_back",
+        "reading",
+        "pageup",
+        "turn(-1)",
+        "Page up",
+        "Scroll a reset's steps, a preview or the board up",
+    ),
     Action("submit", "composer", "enter", "submit", "Submit", "Send a message, or save the rules"),
     Action("new_line", "composer", "ctrl+j,shift+enter", "new_line", "New line", "Start a new line"),
     Action("older_note", "notes", "right", "step(1)", "Older", "Read an older note"),
     Action("newer_note", "notes", "left", "step(-1)", "Newer", "Read a newer note"),
     Action("next_part", "parts", "tab", "app.focus_next", "Next", "Go to the next part of a dialog"),
     Action("next_team", "board", "ctrl+t", "next_team", "Team", "Show the next team's board"),
+    Action("later_part", "preview", "j,down", "part(1)", "Next", "Read the next part of a preview"),
+    Action("earlier_part", "preview", "k,up", "part(-1)", "Previous", "Read the previous part"),
+    Action("next_preview", "preview", "right,tab", "step(1)", "Next mode", "Preview the next mode"),
+    Action("previous_preview", "preview", "left", "step(-1)", "Previous mode", "Preview the previous mode"),
 )
 
 

@@ -22,13 +22,15 @@ UNREAD = Mark("@", "$text-warning", "has unread messages on the board")
 WAITING = Mark("»", "$text-secondary", "a message waits to be typed to it")
 SNOOZED = Mark("z", f"italic {MUTED}", "snoozed: left alone for a while")
 EXCLUDED = Mark("⊘", MUTED, "excluded: never typed to automatically")
-ALL = ORCHESTRATOR, TASK, UNREAD, WAITING, SNOOZED, EXCLUDED
+COLD = Mark("✱", "$text-secondary", "cold: wakes from a constructed context")
+ALL = ORCHESTRATOR, TASK, UNREAD, WAITING, SNOOZED, EXCLUDED, COLD
 
 
 def _held(agent: AgentView, now: float) -> list[tuple[Mark, str]]:
     snooze_seconds = (agent.snoozed_until or 0) - now
     marks = (
         (agent.orchestrator, ORCHESTRATOR, "orchestrator"),
+        (agent.cold, COLD, COLD.meaning),
         (agent.excluded, EXCLUDED, "excluded"),
         (snooze_seconds > 0, SNOOZED, f"snoozed for {wording.duration(snooze_seconds)}"),
         (agent.unread_messages, UNREAD, f"{agent.unread_messages} unread"),

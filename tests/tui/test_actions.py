@@ -22,7 +22,7 @@ async def test_the_footer_fits_a_small_window():
 
 @in_event_loop
 async def test_a_wide_footer_has_room_for_the_lesser_keys():
-    async with running(size=(126, 30)) as person:
+    async with running(size=(130, 30)) as person:
         assert all(action.label in person.lines[-1] for action in ACTIONS if action.footer != "never")
 
 

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from screenshots.scene import FLEET, SceneControls, scene_app, settle
+from screenshots.scene import AGENTS, FLEET, SceneControls, scene_app, settle
 from tests.tui.driving import SMALL, WIDE
 
 
@@ -32,6 +32,7 @@ SCREENS = {
     "notes": "jjn",
     "board": "b",
     "marks": "jjj",
+    "preview": "jjpj",
 }
 
 
@@ -42,6 +43,17 @@ def test_screen(snap_compare, screen):
 
 def test_board_in_a_wide_light_window(snap_compare):
     assert picture(snap_compare, ["b", "tab"], WIDE, "coral-light")
+
+
+def test_preview_in_a_wide_light_window(snap_compare):
+    assert picture(snap_compare, "jjp", WIDE, "coral-light")
+
+
+def test_a_cold_agent(snap_compare):
+    cold = replace(
+        AGENTS[2], cold=True, cache_expires_at=FLEET.time - 900, reason="starts fresh when it wakes"
+    )
+    assert picture(snap_compare, "vv", agents=(cold, *AGENTS[3:]))
 
 
 SEARCHES = {"blank": [], "hits": [*"refund", "tab"], "conversation": [*"payouts", "enter"]}

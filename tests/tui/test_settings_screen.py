@@ -56,3 +56,11 @@ async def test_each_team_has_its_own_rules():
         assert person.controls.settings().rules_of("lab") == "Be!\nquick"
         await person.press("tab", *CHOOSE_NEXT, "up")
         assert "None yet" in person.row("Team rules")
+
+
+@in_event_loop
+async def test_cold_starts_switched_off_show_as_off():
+    async with running(size=SMALL) as person:
+        await person.press("s", *TO_LIMIT, "down", *"off", "enter")
+        assert person.controls.settings().reset.cold_tokens is None
+        assert " off " in person.row("Cold start above")

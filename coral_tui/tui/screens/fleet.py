@@ -36,7 +36,7 @@ def matches(agent: AgentView, query: str) -> bool:
 class FleetScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = bindings("fleet", "filter")
     AUTO_FOCUS = "AgentTable"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (126, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
 
     def __init__(self, controls: Controls, banner: str) -> None:
         super().__init__()

@@ -76,7 +76,8 @@ class SettingsScreen(Dialog[None]):
             key = row.field.key
             if self._team is None:
                 default, value = getattr(ResetSettings(), key), getattr(shared, key)
-                row.fill(None if value == default else value, default, "default", saved=saved)
+                own = "off" if value is None and row.field.can_be_off else value
+                row.fill(None if value == default else own, default, "default", saved=saved)
             else:
                 own = self._settings.overrides(self._team).get(key)
                 row.fill(own, getattr(shared, key), "as all teams", saved=saved)

@@ -136,6 +136,7 @@ def _facts(agent: AgentView) -> Content:
     )
     link = ": ".join(filter(None, (_LINKS[agent.link], agent.link_evidence)))
     lines = [sizes, line(link, "$text-warning" if agent.link == "tie" else MUTED)]
+    lines.append(line(": ".join(filter(None, (f"By {agent.route}", agent.route_note))), MUTED))
     if agent.unpriced_models:
         lines.append(line(f"No price is known for {', '.join(agent.unpriced_models)}", MUTED))
     return Content("\n").join(lines)
