@@ -22,7 +22,7 @@ def transcript_files(name: str) -> TranscriptFiles:
     return cast("TranscriptFiles", import_module(f"harnesses.{name}.files").FILES)
 
 
-def integration(name: str) -> Integration | None:
+def integration_of(name: str) -> Integration | None:
     """None for a harness whose folder has no `integration` module."""
     from importlib.util import find_spec
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from coral_tui.cli.running import run
 
-_MODES = ("compact", "next-task", "handoff")
+_MODES = ("compact", "next-task", "handoff", "fresh")
 
 
 class _ShowVersion(Action):
@@ -52,6 +52,9 @@ def build_parser() -> ArgumentParser:
 
     reset = command("reset", "reset an agent now, and wait for proof", agent=True)
     reset.add_argument("--mode", choices=_MODES, help="how (default: as its team's settings say)")
+
+    preview = command("preview", "print what an agent would keep, and change nothing", agent=True, json=True)
+    preview.add_argument("--mode", choices=("fresh",), default="fresh", help="in which mode (default: fresh)")
 
     send = command("send", "deliver a message to an agent, once, when that is safe", agent=True)
     send.add_argument("text", metavar="TEXT", nargs="+", help="the message; - reads it from standard input")

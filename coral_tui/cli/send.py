@@ -30,27 +30,29 @@ def run(arguments: Namespace) -> None:
     delivery = queue_text(state, finding, text, "message")
 
     executor, deadline = Executor(paths.data_folder(), Event()), time.monotonic() + _PATIENCE_SECONDS
+    supervisor = server_lock(paths.data_folder(), survey.socket_path)
     while delivery.is_open:
-        target = observe()
-        if target is None:
-            executor.recover(observe, finding.view.key)
-        elif (
-            not arguments.wait
-            and delivery.step == "waiting"
-            and (target.obstacle or time.monotonic() > deadline)
-        ):
-            print(f"{name}: the message is waiting" + (f", as {target.obstacle}" if target.obstacle else ""))
-            if not server_lock(paths.data_folder(), survey.socket_path).is_held():
-                print(
-                    "coral-tui: it is delivered only while `coral-tui` or `coral-tui watch` runs",
-                    file=sys.stderr,
-                )
-            return
-        else:
-            with suppress(NotSafeError):  # not safe yet, or a supervisor is delivering it
+        current = next((each for each in survey.take() if each.view.key == finding.view.key), None)
+        with suppress(NotSafeError):  # not safe after all, or a supervisor is on it
+            if current is None or current.record.open_reset:
+                executor.recover(observe, finding.view.key)
+            elif delivery.step != "waiting":
+                executor.deliver(observe)
+            elif not arguments.wait and (current.target.obstacle or time.monotonic() > deadline):
+                _leave_waiting(name, current.target.obstacle, supervisor.is_held())
+                return
+            elif current.decision.action == "reset":
+                executor.run(observe, current.decision.mode, current.decision.cause, True)
+            elif current.decision.action == "deliver":
                 executor.deliver(observe)
         delivery = get_delivery(state, delivery.id) or delivery
         time.sleep(_LOOK_SECONDS * delivery.is_open)
     if delivery.step not in ("delivered", "unproven"):
         raise CoralError(f"{name}: {delivery.outcome}")
     print(f"{name}: {delivery.outcome or delivery.step}")
+
+
+def _leave_waiting(name: str, obstacle: str | None, is_supervised: bool) -> None:
+    print(f"{name}: the message is waiting" + (f", as {obstacle}" if obstacle else ""))
+    if not is_supervised:
+        print("coral-tui: it is delivered only while `coral-tui` or `coral-tui watch` runs", file=sys.stderr)

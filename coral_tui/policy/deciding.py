@@ -1,5 +1,6 @@
 """The one decision for an agent: deliver what waits, wake it for the board, reset it, or wait."""
 
+from coral_tui.policy.cold import cold_cause, is_cold, would_start_fresh
 from coral_tui.policy.quiet import in_the_way, quiet_wait
 from coral_tui.policy.resetting import decide_reset
 from coral_tui.policy.situation import Decision, Situation, wait
@@ -10,11 +11,12 @@ from coral_tui.wording import counted, duration
 MOST_WAKES_WITHOUT_PROGRESS = 10
 MOST_WAKES_WITHOUT_A_PERSON = 100
 _DELIVERY_QUIET_SECONDS = 1
+_DELIVERY_PERSON_SECONDS = 2  # it may be their own prompt that waits
 
 
 def decide(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     if now.messages_waiting:
-        return _decide_delivery(now, rule)
+        return _decide_delivery(now, rule, armed)
     if now.excluded:
         return wait("excluded: left alone")
     if now.snooze_seconds > 0:
@@ -24,13 +26,15 @@ def decide(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     return decide_reset(now, rule, armed)
 
 
-def _decide_delivery(now: Situation, rule: ResetSettings) -> Decision:
+def _decide_delivery(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     waiting = f"{counted(now.messages_waiting, 'message')} waiting"
     if obstacle := in_the_way(now):
         return wait(f"{waiting}: {obstacle}")
-    seconds, why = quiet_wait(now, min(rule.quiet_seconds, _DELIVERY_QUIET_SECONDS))
+    seconds, why = quiet_wait(now, min(rule.quiet_seconds, _DELIVERY_QUIET_SECONDS), _DELIVERY_PERSON_SECONDS)
     if seconds > 0:
         return wait(f"{waiting}: goes in {duration(max(seconds, 1))}{why}")
+    if armed and is_cold(now) and would_start_fresh(now, rule) and not now.message_under_way:
+        return Decision("reset", f"{waiting}: starts fresh first", "fresh", cold_cause(now))
     return Decision("deliver", f"{waiting}: goes now")
 
 

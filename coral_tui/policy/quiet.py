@@ -2,12 +2,10 @@
 
 from coral_tui.policy.situation import Situation
 
-_LEAST_PERSON_IDLE_SECONDS = 5
 
-
-def quiet_wait(now: Situation, quiet_seconds: float) -> tuple[float, str]:
+def quiet_wait(now: Situation, quiet_seconds: float, least_person_seconds: float = 5) -> tuple[float, str]:
     """The seconds still to wait, and the words that say why."""
-    person_seconds = max(quiet_seconds, _LEAST_PERSON_IDLE_SECONDS) - now.person_idle_seconds
+    person_seconds = max(quiet_seconds, least_person_seconds) - now.person_idle_seconds
     return max(
         (person_seconds, ", as someone was just typing"),
         (quiet_seconds - now.idle_seconds, " if it stays idle"),

@@ -1,20 +1,22 @@
 """The size rule: reset an idle agent whose context is past the limit, or whose task is finished."""
 
+from coral_tui.policy.backing_off import back_off_seconds
+from coral_tui.policy.cold import is_cold, would_start_fresh
 from coral_tui.policy.quiet import in_the_way, quiet_wait
 from coral_tui.policy.situation import Decision, Situation, wait
 from coral_tui.settings import ResetSettings
 from coral_tui.wording import duration, tokens
 
 _SHARE_OF_WINDOW = 0.8
-_LEAST_BACK_OFF_SECONDS = 60
-_MOST_BACK_OFF_DOUBLINGS = 4
 # A compaction that landed past the limit is worth repeating only once there is this much more to shed.
 _REGROWTH_SHARE_OF_LIMIT = 0.25
 _VERBS = {
     "compact": ("compacts", "would compact"),
     "next-task": ("clears", "would clear"),
     "handoff": ("hands off", "would hand off"),
+    "fresh": ("starts fresh", "would start fresh"),
 }
+_ASKING_A_MODEL = ("compact", "handoff")
 
 
 def limit_tokens(rule: ResetSettings, window_tokens: int | None) -> int:
@@ -41,6 +43,11 @@ def decide_reset(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     limit, mode = limit_tokens(rule, now.window_tokens), mode_for(rule, now.orchestrator)
     verb = _VERBS[mode][not armed]
     cause = _cause(now, rule, limit, mode)
+    if mode != "next-task" and is_cold(now) and would_start_fresh(now, rule) and now.state != "busy":
+        # Waiting costs nothing, keeps its last reply on screen, and gives it its files as they are then.
+        wake = "its next wake" if now.sees_typed_wakes else "the next message that we send"
+        if cause is None or mode in _ASKING_A_MODEL or now.sees_typed_wakes:
+            return wait(_resting(now) or f"cold: {_VERBS['fresh'][not armed]} at {wake}")
     if cause is None:
         unknown = "size unknown until the next reply" if now.context_tokens is None else None
         return wait(_resting(now) or unknown or f"{verb} {occasions(rule, limit)}")
@@ -54,6 +61,8 @@ def decide_reset(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
         return wait(f"held: {obstacle}")
     if now.background:
         return wait(f"held: waiting on {', '.join(now.background)}")
+    if mode in _ASKING_A_MODEL and is_cold(now) and rule.cold_tokens is not None:
+        return wait(f"cold: {verb} after its next turn, when that is cheap")
     if mode == "next-task" and now.has_task:
         return wait(f"{verb} when its task is done")
 
@@ -77,11 +86,8 @@ def _resting(now: Situation) -> str | None:
 
 
 def _back_off(now: Situation, rule: ResetSettings, limit: int, mode: str) -> Decision | None:
-    if now.failures_in_a_row:
-        doublings = min(now.failures_in_a_row, _MOST_BACK_OFF_DOUBLINGS)
-        seconds = max(rule.cooldown_seconds, _LEAST_BACK_OFF_SECONDS) * 2**doublings - now.seconds_since_reset
-        if seconds > 0:
-            return wait(f"backing off for {duration(seconds)}: {now.last_failure}", troubled=True)
+    if (seconds := back_off_seconds(now, rule)) > 0:
+        return wait(f"backing off for {duration(seconds)}: {now.last_failure}", troubled=True)
     if mode == "compact" and now.landed_tokens is not None and now.landed_tokens > limit:
         again_tokens = now.landed_tokens + int(limit * _REGROWTH_SHARE_OF_LIMIT)
         if (now.context_tokens or 0) < again_tokens:

@@ -18,6 +18,9 @@ class Situation(Struct, frozen=True, kw_only=True):
 
     context_tokens: int | None = None
     window_tokens: int | None = None  # only if it is known, not assumed
+    cache_seconds_left: float | None = None  # negative once the cache has expired
+    mid_call: bool = False  # a tool is running
+    sees_typed_wakes: bool = False  # it has an integration
 
     seconds_since_reset: float = inf
     failures_in_a_row: int = 0
@@ -28,6 +31,7 @@ class Situation(Struct, frozen=True, kw_only=True):
     snooze_seconds: float = 0
     orchestrator: bool = False
     messages_waiting: int = 0  # queued to be typed
+    message_under_way: bool = False  # one of them is half typed, or follows a clear
 
     unread: int = 0
     told_of_unread: bool = False

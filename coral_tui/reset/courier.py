@@ -11,7 +11,7 @@ from coral_tui.reset.job import log, release_task, shown
 from coral_tui.reset.proof import holds_prompt, records_after, size_of
 from coral_tui.store.activity import Level
 from coral_tui.store.database import Database
-from coral_tui.store.outbox import Delivery, Step, is_owed_rules, save_delivery
+from coral_tui.store.outbox import Delivery, Step, is_owed_rules, save_delivery, waiting_deliveries
 from coral_tui.teams.board import Board
 from coral_tui.tmux.server import TmuxError
 
@@ -59,6 +59,8 @@ class Courier:
             raise NotSafeError(obstacle)
         owed = delivery.kind == "carry_over" or is_owed_rules(self._state, delivery.agent_key)
         text = texts.with_rules(target.rules if owed else "", delivery.text)
+        if delivery.takes_message:
+            text = self._with_next_message(text)
         delivery.typed, delivery.typed_at = keyboard.showable(self._seat, texts.plain(text)), time.time()
         delivery.harness = self._seat.harness.name
         delivery.transcript_path = str(target.transcript.path) if target.transcript else ""
@@ -70,6 +72,13 @@ class Courier:
             self._advance("waiting")
             raise
         log(self._state, delivery.agent_name, "info", f"sending {_NOUNS[delivery.kind]}", delivery.typed)
+
+    def _with_next_message(self, text: str) -> str:
+        delivery = self._delivery
+        waiting = [each for each in waiting_deliveries(self._state) if each.agent_key == delivery.agent_key]
+        message = next((each for each in waiting if each.kind != "carry_over"), None)
+        delivery.companion_id = message.id if message else 0
+        return f"{text}\n\n{message.text if message else texts.NOTHING_ASKED}"
 
     def _submit(self) -> None:
         delivery, enters = self._delivery, self._delivery.enters

@@ -9,7 +9,7 @@ from threading import Event
 from coral_tui.errors import CoralError, NotSafeError, UsageError
 from coral_tui.reset.contact import Contact, GoneError, PausedError
 from coral_tui.reset.courier import Courier, close_for_gone_agent
-from coral_tui.reset.job import EndedError, Job, log, release_task, shown
+from coral_tui.reset.job import EndedError, Job, ReroutedError, log, release_task, shown
 from coral_tui.reset.modes import MODES
 from coral_tui.reset.target import Observe, Target
 from coral_tui.store.activity import Level
@@ -93,7 +93,8 @@ class Executor:
         )
 
     def _drive(self, job: Job) -> None:
-        reset, stages = job.reset, MODES[job.reset.mode].stages
+        reset, mode = job.reset, MODES[job.reset.mode]
+        stages = mode.in_place if reset.in_place else mode.stages
         if not reset.id:
             reset.progress = stages[0].progress
             job.advance("ready")
@@ -105,6 +106,11 @@ class Executor:
                 reset.stage += 1
                 reset.progress = stages[reset.stage].progress
                 job.advance("ready")
+        except ReroutedError as rerouted:
+            job.report(str(rerouted))
+            reset.in_place, reset.stage, reset.progress = False, 0, mode.stages[0].progress
+            job.advance("ready")
+            self._drive(job)
         except EndedError as ended:
             self._close(reset, ended.step, str(ended), ended.drop)
         except UsageError as too_long:
@@ -160,6 +166,7 @@ def _begin(target: Target, mode: str, reason: str, automatic: bool) -> Reset:
         transcript_path=str(transcript.path) if transcript else "",
         transcript_offset=target.transcript_offset,
         mode=mode,
+        in_place=MODES[mode].goes_in_place(target),
         reason=reason,
         automatic=automatic,
         tokens_before=target.context_tokens,

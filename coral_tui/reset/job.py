@@ -26,6 +26,10 @@ class EndedError(Exception):
         self.step, self.drop = step, drop
 
 
+class ReroutedError(Exception):
+    """The integration has changed nothing and will not, so the reset starts again by keys."""
+
+
 class Job:
     def __init__(
         self, reset: Reset, contact: Contact, data_folder: Path, state: Database, *, asked: bool

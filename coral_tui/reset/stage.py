@@ -33,9 +33,14 @@ class Mode(Struct, frozen=True):
     summary: str
     stages: tuple[Stage, ...]
     refusal: Callable[[Target], str | None]  # what is in the way of this mode, beside `Target.obstacle`
+    in_place: tuple[Stage, ...] = ()  # for an agent whose integration can do it with no keys
+
+    def goes_in_place(self, target: Target) -> bool:
+        return bool(self.in_place) and target.can_replace
 
     def steps(self, target: Target) -> tuple[str, ...]:
-        return tuple(step for stage in self.stages for step in stage.steps(target))
+        stages = self.in_place if self.goes_in_place(target) else self.stages
+        return tuple(step for stage in stages for step in stage.steps(target))
 
 
 class TypedStage(Stage):

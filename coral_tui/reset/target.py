@@ -30,6 +30,8 @@ class Target(Struct, frozen=True, kw_only=True):
     clear_obstacle: str | None  # why a clear would lose something: work still running, unread messages
     rules: str  # the team's, word for word
     armed: bool
+    memory_path: str = ""
+    can_replace: bool = False  # an integration inside it can replace its history
 
     # These let a mode give its refusal early and cheaply. A reset checks the pane and the board itself.
     screen: Screen | None = None

@@ -6,6 +6,8 @@ from coral_tui.wording import printable
 
 NUDGE = "You have unread messages on your team's board. Run `coral-agent board read` to read them."
 
+NOTHING_ASKED = "There is no new request yet. Say in one line that you are ready, and wait."
+
 NOTE_START, NOTE_END = "<handoff-note>", "</handoff-note>"
 NOTE_REQUEST = (
     "Your context is about to be cleared. Reply with a handoff note that lets you carry on without it: the "

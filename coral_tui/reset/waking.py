@@ -47,7 +47,7 @@ def plan_wake(call: Call, data_folder: Path) -> Plan:
             return Plan()
         subject = order.subject
         if "replace_at_wake" in call.abilities:
-            context = construct(subject, data_folder, time.time()).text
+            context = construct(subject, data_folder, time.time(), exact=False).text
             save_reset(state, reset := _reset_for(order))
             log(state, subject.name, "info", f"resetting in place: {order.reason}")
             return Plan(reset.id, context)

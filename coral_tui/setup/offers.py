@@ -37,7 +37,7 @@ def targets(data_folder: Path, environ: Environ) -> list[Target]:
 
 
 def _target(name: str, data_folder: Path, environ: Environ) -> Target:
-    harness, integration = harnesses.harness(name), harnesses.integration(name)
+    harness, integration = harnesses.harness(name), harnesses.integration_of(name)
     on_path = bool(shutil.which(harness.executable, path=environ.get("PATH")))
     if integration is None:
         return Target(name, harness.title, on_path, None, [])

@@ -33,6 +33,7 @@ class Reset(Struct, kw_only=True):
     transcript_path: str = ""
     transcript_offset: int = 0  # where the current stage's proof will start
     mode: str = "compact"
+    in_place: bool = False  # by its integration, rather than by keys
     reason: str
     automatic: bool
     tokens_before: int | None

@@ -44,6 +44,9 @@ class Delivery(Struct, kw_only=True):
     team_id: int = 0
     task_id: int | None = None  # claimed for the agent, and released if this never arrives
 
+    takes_message: bool = False  # the next waiting message goes with it, as one input
+    companion_id: int = 0  # that message, whose fate it shares
+
     typed: str = ""
     typed_at: float = 0.0
     enters: int = 0  # how often Enter may have been pressed
@@ -89,6 +92,8 @@ def save_delivery(state: Database, delivery: Delivery) -> bool:
             f"UPDATE deliveries SET step = ?, entry = ? WHERE id = ? AND {_IS_OPEN}",
             (delivery.step, json.encode(delivery).decode(), delivery.id),
         ).rowcount
+        if saved and not delivery.is_open and (delivery.enters or delivery.step != "failed"):
+            _end(db, delivery.step, "step = 'waiting' AND id = ?", delivery.companion_id)
         if saved and delivery.step in ("delivered", "unproven"):
             _end(db, delivery.step, "step = 'riding' AND agent = ?", delivery.agent_key)
             db.execute("UPDATE notes SET delivered = 1 WHERE reset_id = ?", (delivery.reset_id,))

@@ -92,7 +92,6 @@ class Actor:
             self._state, finding.record.member, Wake(finding.record.standing.last_unread_id, time.time())
         )
         queue_text(self._state, finding, NUDGE, "nudge")
-        self._executor.deliver(observe)
 
     def _launch(self, agent_key: str, work: Callable[[Observe], object]) -> None:
         def job() -> None:

@@ -24,6 +24,7 @@ class Agent:
         self.meter = Meter(prices)
         self.reset_times: tuple[float, ...] = ()
         self.keyed_at = -inf
+        self.abilities: tuple[str, ...] = ()  # of the integration that runs inside it
         self.screen_window_tokens: int | None = None
         self.fault: str | None = None  # an adapter failed on this agent's files
         self.captured_at = self.files_read_at = 0.0

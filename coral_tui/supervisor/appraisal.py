@@ -3,10 +3,11 @@
 from itertools import takewhile
 from math import inf
 
+from coral_tui.policy.cold import is_cold
 from coral_tui.policy.situation import Situation
 from coral_tui.redact import redact
 from coral_tui.reset.target import Target
-from coral_tui.settings import AgentSettings
+from coral_tui.settings import AgentSettings, ResetSettings
 from coral_tui.supervisor.agent import Agent
 from coral_tui.supervisor.records import Record
 from coral_tui.supervisor.team import Team
@@ -41,6 +42,7 @@ def situation_of(
     compacted_at = compaction.time if compaction else -inf
     failures = list(takewhile(lambda each: each.step != "done" and each.started_at > compacted_at, resets))
     failures = [reset for reset in failures if not reset.is_open]
+    touched_at = conversation.cache_touched_at
     last_done = next((reset for reset in resets if reset.step == "done"), None)
     shed_at = max(compacted_at, last_done.started_at if last_done else agent.seat.process.started_at)
     person_at = max(standing.person_posted_at or -inf, team.keyed_at)
@@ -54,6 +56,9 @@ def situation_of(
         background=_background(agent, now),
         context_tokens=None if conversation.context_estimated else conversation.context_tokens,
         window_tokens=known_window(agent),
+        cache_seconds_left=touched_at + cache_seconds(agent, team.rule) - now if touched_at else None,
+        mid_call=bool(conversation.open_calls) and _is_current(agent, conversation.active_at),
+        sees_typed_wakes=any(ability.endswith("_at_wake") for ability in agent.abilities),
         seconds_since_reset=now - max(compacted_at, resets[0].started_at if resets else -inf),
         failures_in_a_row=len(failures),
         last_failure=failures[0].outcome if failures else "",
@@ -62,6 +67,9 @@ def situation_of(
         snooze_seconds=(record.member.snoozed_until or now) - now,
         orchestrator=own.orchestrator,
         messages_waiting=len(record.deliveries),
+        message_under_way=any(
+            each.kind == "carry_over" or each.step != "waiting" for each in record.deliveries
+        ),
         unread=standing.unread,
         told_of_unread=bool(record.wakes) and record.wakes[-1].message_id >= standing.last_unread_id,
         wakes_since_progress=sum(wake.time > progress_at for wake in record.wakes),
@@ -74,11 +82,13 @@ def situation_of(
     )
 
 
-def target_of(agent: Agent, record: Record, team: Team, situation: Situation, observed_at: float) -> Target:
+def target_of(
+    agent: Agent, record: Record, team: Team, own: AgentSettings, situation: Situation, observed_at: float
+) -> Target:
     clear_obstacle = None
     if situation.background:
         clear_obstacle = f"it is waiting on {', '.join(situation.background)}"
-    elif situation.unread:
+    elif situation.unread and not (is_cold(situation) and record.deliveries):  # then they are why it wakes
         clear_obstacle = f"it has {counted(situation.unread, 'unread message')}"
     return Target(
         seat=agent.seat,
@@ -96,11 +106,17 @@ def target_of(agent: Agent, record: Record, team: Team, situation: Situation, ob
         obstacle=situation.obstacle,
         clear_obstacle=clear_obstacle,
         rules=team.rules,
+        memory_path=own.memory or "",
+        can_replace="replace" in agent.abilities and agent.transcript is not None,
         armed=team.armed,
         screen=agent.sight.screen,
         conversation=agent.conversation,
         task=record.standing.task_title or "",
     )
+
+
+def cache_seconds(agent: Agent, rule: ResetSettings) -> float:
+    return rule.cache_seconds or agent.conversation.cache_seconds or agent.seat.harness.cache_seconds
 
 
 def model_of(agent: Agent) -> str | None:

@@ -16,6 +16,7 @@ class Finding(Struct, frozen=True):
     record: Record
     pane: Pane
     decision: Decision
+    wake_cause: str  # why a typed prompt is to start it fresh, if it is
 
 
 def named(findings: list[Finding], name: str) -> Finding:

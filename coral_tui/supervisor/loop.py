@@ -16,6 +16,7 @@ from coral_tui.supervisor.finding import Finding
 from coral_tui.supervisor.fleet import Fleet
 from coral_tui.supervisor.indexing import BackgroundIndexer
 from coral_tui.supervisor.notices import Notifier
+from coral_tui.supervisor.ordering import OrderKeeper
 from coral_tui.supervisor.survey import Survey
 from coral_tui.teams.relay import Relay
 from coral_tui.tmux.server import NoServerError, TmuxError, TmuxMissingError, TmuxServer
@@ -37,6 +38,7 @@ class Loop:
         self._indexer = BackgroundIndexer(data_folder, settings_path, environ)
         self._notifier = Notifier(server)
         self._relay = Relay(data_folder, settings_path)
+        self._orders = OrderKeeper(data_folder)
         self._lock: Lock | None = None
 
     def run(self, on_fleet: Callable[[Fleet], None]) -> None:
@@ -81,6 +83,7 @@ class Loop:
                 self._lock = lock
             if self._lock:
                 self._relay.apply_waiting()
+                self._orders.keep(self.findings, socket_path)
                 self._actor.act(socket_path)
                 self._indexer.tend([finding.target.transcript_offset for finding in self.findings])
         except CoralError as error:
@@ -89,6 +92,7 @@ class Loop:
 
     def _step_down(self) -> None:
         if self._lock:
+            self._orders.withdraw()
             self._lock.release()
             self._lock = None
 

@@ -3,14 +3,16 @@
 import time
 from collections import defaultdict
 from math import inf
+from pathlib import Path
 
 import harnesses
+from coral_tui.bridge.presence import Presences
 from coral_tui.errors import CoralError
 from coral_tui.pricing import PriceBook
 from coral_tui.processes import ProcessTree, is_running
 from coral_tui.seat import Seat
-from coral_tui.store.database import Database
 from coral_tui.store.sessions import record_session, sessions_of_agent
+from coral_tui.store.state import open_state
 from coral_tui.supervisor.agent import Agent
 from coral_tui.supervisor.changes import FolderChanges
 from coral_tui.supervisor.shelf import Shelf
@@ -18,6 +20,7 @@ from coral_tui.tmux.panes import Pane, Snapshot, look
 from coral_tui.tmux.server import TmuxServer
 from coral_tui.wording import one_line
 from harnesses.contract import Link, Sighting
+from harnesses.files import Transcript
 
 _SEARCH_SECONDS = 3  # between searches of a pane that prints but holds no agent
 _RELINK_SECONDS = 1
@@ -26,10 +29,11 @@ _SHOW_EXITED_SECONDS = 60
 
 
 class Observer:
-    def __init__(self, server: TmuxServer, state: Database, changes: FolderChanges | None = None) -> None:
+    def __init__(self, server: TmuxServer, data_folder: Path, changes: FolderChanges | None = None) -> None:
         self.agents: dict[str, Agent] = {}  # by pane id
         self.store_problem: str | None = None
-        self._server, self._state, self._changes = server, state, changes
+        self._server, self._changes = server, changes
+        self._state, self._presences = open_state(data_folder), Presences(data_folder)
         self._harnesses = [harnesses.harness(name) for name in harnesses.NAMES]
         self._shelf = Shelf()
         self._searched: dict[str, tuple[Pane, float]] = {}
@@ -127,13 +131,32 @@ class Observer:
             for agent, link in zip(agents, links, strict=True):
                 # A screen that the agent has left says nothing about its session.
                 if agent.link is None or agent.sight.screen.agent_in_foreground:
-                    before, agent.link = agent.transcript, link
+                    before, agent.link = agent.transcript, self._with_integration(agent, link)
                     if agent.transcript != before or not agent.files_read_at:
                         self._note_session(agent, now)
                         moved.append(agent)
                 agent.link_is_stale = False
         self._shelf.drop_unused()
         return moved
+
+    def _with_integration(self, agent: Agent, link: Link) -> Link:
+        """Its word settles a doubt, but never overrules the screen: it may have been unloaded since."""
+        process, seen = agent.seat.process, link.transcript
+        call = self._presences.of(process.pid, process.started_at, seen.session_id if seen else None)
+        # Codex's greets us only with a thread's first message.
+        if call or link.certainty != "fresh":
+            agent.abilities = call.abilities if call else ()
+        if call is None or call.pid != process.pid or not call.transcript_path or link.certainty == "fresh":
+            return link
+        if link.certainty == "inferred" and seen and seen.session_id == call.session_id:
+            return Link("exact", "its integration names the session", seen)
+        if link.certainty == "tie" and not any(
+            other is not agent and other.transcript and other.transcript.session_id == call.session_id
+            for other in self.agents.values()
+        ):
+            named = Transcript(agent.seat.harness.name, call.session_id, Path(call.transcript_path))
+            return Link("exact", "its integration names the session", named)
+        return link
 
     def _note_session(self, agent: Agent, now: float) -> None:
         transcript = agent.transcript

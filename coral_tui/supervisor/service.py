@@ -18,8 +18,9 @@ from coral_tui.store.state import open_state
 from coral_tui.supervisor import arming, requests
 from coral_tui.supervisor.actor import STOP_SECONDS
 from coral_tui.supervisor.finding import Finding, named, target_in
-from coral_tui.supervisor.fleet import Fleet, ResetPlan
+from coral_tui.supervisor.fleet import Fleet, Preview, ResetPlan
 from coral_tui.supervisor.loop import Loop
+from coral_tui.supervisor.previews import preview
 from coral_tui.teams import roster
 from coral_tui.teams.board import Board
 from coral_tui.tmux.server import TmuxServer
@@ -65,6 +66,9 @@ class Supervisor:
         return requests.reset_on_request(
             executor, finding, lambda: target_in(self._loop.findings, agent_key), mode
         )
+
+    def preview(self, agent_key: str, mode: str) -> Preview:
+        return preview(self._agent(agent_key).target, mode, self._data_folder)
 
     def send(self, agent_key: str, text: str) -> None:
         requests.queue_text(self._state, self._agent(agent_key), text, "message")

@@ -4,11 +4,11 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from coral_tui.policy.cold import cold_cause, would_start_fresh
 from coral_tui.policy.deciding import decide
 from coral_tui.policy.situation import Decision, wait
 from coral_tui.reset.modes import MODES
 from coral_tui.reset.target import Target
-from coral_tui.store.state import open_state
 from coral_tui.supervisor.agent import Agent
 from coral_tui.supervisor.appraisal import situation_of, target_of
 from coral_tui.supervisor.arming import armed_policy
@@ -24,6 +24,8 @@ from coral_tui.supervisor.views import table_order, team_view, view_of
 from coral_tui.teams.roster import Arrival
 from coral_tui.tmux.server import TmuxServer
 
+_ORDER_AHEAD_SECONDS = 5
+
 
 class Survey:
     def __init__(
@@ -32,7 +34,7 @@ class Survey:
         self.settings = LiveSettings(settings_path)
         self.socket_path = ""
         self.teams: tuple[TeamView, ...] = ()
-        self._observer = Observer(server, open_state(data_folder), changes)
+        self._observer = Observer(server, data_folder, changes)
         self._records = Records(data_folder)
         self._spells = Spells()
 
@@ -76,16 +78,29 @@ class Survey:
     ) -> Finding:
         own = self.settings.current.for_agent(record.member.name)
         situation = situation_of(agent, record, team, own, time.monotonic() - spell.quiet_since, now)
-        target = target_of(agent, record, team, situation, began)
+        target = target_of(agent, record, team, own, situation, began)
         decision = self._checked(decide(situation, team.rule, team.armed), agent, record, target)
         view = view_of(agent, record, team, situation, decision, spell.since, self.settings.prices, now)
-        return Finding(view, target, record, agent.sight.pane, decision)
+        # An order is given only as its time comes, so that an ordinary prompt finds none.
+        ordered = (
+            team.armed
+            and not self.problems
+            and (situation.cache_seconds_left or 0) < _ORDER_AHEAD_SECONDS
+            and would_start_fresh(situation, team.rule)
+        )
+        return Finding(
+            view, target, record, agent.sight.pane, decision, cold_cause(situation) if ordered else ""
+        )
 
     def _checked(self, decision: Decision, agent: Agent, record: Record, target: Target) -> Decision:
         """The decision, unless something that the policy does not weigh stands against it."""
-        if decision.mode and (refusal := MODES[decision.mode].refusal(target)):
+        refusal = MODES[decision.mode].refusal(target) if decision.mode else None
+        paused = decision.action in ("reset", "wake") and self.problems
+        if (refusal or paused) and record.deliveries:
+            decision = Decision("deliver", "a message goes now")  # it resumes, rather than keep them waiting
+        elif refusal:
             return wait(f"held: {refusal}")
-        if decision.action in ("reset", "wake") and self.problems:
+        elif paused:
             return wait(f"paused: {self.problems[0]}", troubled=True)
         if decision.action != "wait" and (record.open_reset or agent.link_is_stale):
             return wait(decision.reason)

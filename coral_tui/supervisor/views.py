@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from coral_tui.policy.cold import is_cold, would_start_fresh
 from coral_tui.policy.resetting import limit_tokens, mode_for, occasions
 from coral_tui.policy.situation import Decision, Situation
 from coral_tui.pricing import PriceBook
@@ -10,11 +11,12 @@ from coral_tui.redact import redact
 from coral_tui.reset.modes import MODES
 from coral_tui.store.journal import Reset
 from coral_tui.supervisor.agent import Agent
-from coral_tui.supervisor.appraisal import model_of
+from coral_tui.supervisor.appraisal import cache_seconds, model_of
 from coral_tui.supervisor.fleet import AgentView, TeamView
 from coral_tui.supervisor.records import Record
+from coral_tui.supervisor.routes import route_note
 from coral_tui.supervisor.team import Team
-from coral_tui.wording import duration, one_line
+from coral_tui.wording import duration, one_line, tokens
 from harnesses.contract import State
 
 _URGENCY: tuple[State, ...] = (
@@ -58,7 +60,7 @@ def view_of(
     model = model_of(agent)
     rates = prices.rates(model, now) if model else None
     assumed_window = rates.window_tokens if rates else None
-    cache_seconds = rule.cache_seconds or conversation.cache_seconds or seat.harness.cache_seconds
+    lifetime = cache_seconds(agent, rule)
     cached_at = conversation.cache_touched_at
     return AgentView(
         key=seat.key,
@@ -93,12 +95,15 @@ def view_of(
         cost_usd=agent.meter.cost_usd,
         unpriced_models=tuple(sorted(agent.meter.unpriced_models)),
         cost_per_hour_usd=agent.meter.last_hour_usd(now),
-        cache_expires_at=cached_at + cache_seconds if cached_at else None,
-        cache_seconds=int(cache_seconds),
+        cache_expires_at=cached_at + lifetime if cached_at else None,
+        cache_seconds=int(lifetime),
         session_id=transcript.session_id if transcript else None,
         transcript=str(transcript.path) if transcript else None,
         link=agent.link.certainty if agent.link else "fresh",
         link_evidence=agent.link.evidence if agent.link else "",
+        route="integration" if agent.abilities else "keys",
+        route_note=route_note(agent),
+        cold=is_cold(situation) and would_start_fresh(situation, rule),
         screen_ansi=agent.sight.screen.ansi,
         last_reply=_redacted(conversation.last_reply),
         timeline=agent.meter.timeline,
@@ -113,6 +118,8 @@ def team_view(team: Team, team_id: int) -> TeamView:
         f" {occasions(rule, rule.limit_tokens)}, at most every {duration(rule.cooldown_seconds)}."
         f" {MODES[mode_for(rule, False)].summary} One with unread board messages is told to read them."
     )
+    if rule.cold_tokens:
+        summary += f" One that wakes past {tokens(rule.cold_tokens)} with an expired cache starts fresh."
     return TeamView(
         team.name,
         team.armed,
@@ -128,7 +135,12 @@ def team_view(team: Team, team_id: int) -> TeamView:
 def _reset_under_way(agent: Agent, record: Record) -> Reset | None:
     reset, compactions = record.open_reset, agent.conversation.compactions
     # With no supervisor to close it, an entry stays open after its compaction has ended.
-    if reset and reset.mode == "compact" and compactions and compactions[-1].time >= int(reset.started_at):
+    if (
+        reset
+        and (reset.mode == "compact" or reset.in_place)
+        and compactions
+        and compactions[-1].time >= int(reset.started_at)
+    ):
         return None
     return reset
 

@@ -101,6 +101,43 @@ def test_teams(change, rule, action, reason):
     assert reason in decision.reason
 
 
+COLD = {"cache_seconds_left": -1, "messages_waiting": 1}
+
+
+@pytest.mark.parametrize(
+    ("change", "rule", "action", "reason"),
+    [
+        (COLD, {}, "reset", "starts fresh first"),
+        (COLD | {"context_tokens": 128_000}, {}, "deliver", "goes now"),
+        (COLD | {"context_tokens": None}, {}, "deliver", "goes now"),
+        (COLD | {"cache_seconds_left": 1}, {}, "deliver", "goes now"),
+        (COLD | {"cache_seconds_left": None}, {}, "deliver", "goes now"),
+        (COLD | {"background": ("shell b1",)}, {}, "deliver", "goes now"),
+        (COLD | {"message_under_way": True}, {}, "deliver", "goes now"),
+        (COLD | {"failures_in_a_row": 1, "seconds_since_reset": 5}, {}, "deliver", "goes now"),
+        (COLD, {"cold_tokens": None}, "deliver", "goes now"),
+        ({"cache_seconds_left": -1}, {}, "wait", "cold: starts fresh at the next message that we send"),
+        ({"cache_seconds_left": -1, "sees_typed_wakes": True}, {"mode": "fresh"}, "wait", "at its next wake"),
+        ({"cache_seconds_left": -1}, {"mode": "fresh"}, "reset", "starts fresh now"),
+        (
+            {"cache_seconds_left": -1},
+            {"mode": "handoff", "cold_tokens": 500_000},
+            "wait",
+            "after its next turn",
+        ),
+        ({"cache_seconds_left": -1}, {"cold_tokens": None}, "reset", "compacts now"),
+    ],
+)
+def test_the_cold_rule(change, rule, action, reason):
+    decision = decide(structs.replace(DUE, **change), ResetSettings(**rule), armed=True)
+    assert decision.action == action
+    assert reason in decision.reason
+
+
+def test_an_unarmed_agent_resumes():
+    assert decide(structs.replace(DUE, **COLD), RULE, armed=False).action == "deliver"
+
+
 def test_an_unarmed_agent_is_not_woken():
     assert decide(structs.replace(DUE, unread=1), RULE, armed=False).action == "wait"
 

@@ -42,7 +42,7 @@ class StandIn(Integration):
 @pytest.fixture
 def stand_ins(monkeypatch, home):
     """Claude Code and Pi, each with a stand-in integration and an empty config folder."""
-    monkeypatch.setattr(harnesses, "integration", {name: StandIn(name) for name in ("claude", "pi")}.get)
+    monkeypatch.setattr(harnesses, "integration_of", {name: StandIn(name) for name in ("claude", "pi")}.get)
     (home / ".claude").mkdir()
     (home / ".pi").mkdir()
 

@@ -37,11 +37,14 @@ class _ClearForWake(Clear):
 
 def _first_input(job: Job) -> str:
     subject = structs.replace(subject_of(job.contact.target), rules="")  # every carry-over gets them
-    return construct(subject, job.data_folder, time.time()).text
+    return construct(subject, job.data_folder, time.time(), exact=False).text
 
 
 def _plan(job: Job) -> Plan:
-    return Plan(job.reset.id, construct(subject_of(job.contact.target), job.data_folder, time.time()).text)
+    return Plan(
+        job.reset.id,
+        construct(subject_of(job.contact.target), job.data_folder, time.time(), exact=False).text,
+    )
 
 
 def _refusal(target: Target) -> str | None:
