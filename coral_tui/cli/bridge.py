@@ -20,6 +20,10 @@ def _answer(data_folder: Path, event: str, call: Call) -> Plan:
             from coral_tui.reset.waking import plan_wake
 
             return plan_wake(call, data_folder)
+        case "failed" if call.prompt:
+            from coral_tui.reset.waking import withdraw_held
+
+            withdraw_held(call, data_folder)
         case "failed":
             from coral_tui.reset.in_place import failures
 

@@ -1,4 +1,4 @@
-"""A prompt typed to a cold agent. The supervisor decides beforehand, and leaves an order for the integration."""
+"""A prompt typed to a cold agent. The supervisor has decided beforehand, and left an order."""
 
 import time
 from pathlib import Path
@@ -11,7 +11,7 @@ from coral_tui.reset.job import log
 from coral_tui.reset.proof import records_after
 from coral_tui.store.journal import Reset, open_resets, save_reset
 from coral_tui.store.locks import agent_lock, server_lock
-from coral_tui.store.outbox import Delivery, queue_delivery
+from coral_tui.store.outbox import Delivery, cancel_message, queue_delivery
 from coral_tui.store.state import open_state
 from harnesses import events
 from harnesses.integration import Call, Plan
@@ -64,6 +64,12 @@ def plan_wake(call: Call, data_folder: Path) -> Plan:
         return Plan()
     finally:
         lock.release()
+
+
+def withdraw_held(call: Call, data_folder: Path) -> None:
+    """The hook gave up on us and let the prompt through, so a copy that we queued must not follow it."""
+    if order := orders(data_folder).get(call.session_id):
+        cancel_message(open_state(data_folder), order.agent_key, call.prompt)
 
 
 def _still_stands(order: Order, data_folder: Path) -> bool:

@@ -120,6 +120,12 @@ def cancel_deliveries(state: Database, agent_key: str, kind: Kind) -> int:
         return _end(db, "cancelled", unsent, agent_key, kind)
 
 
+def cancel_message(state: Database, agent_key: str, text: str) -> None:
+    with state.writing() as db:
+        same = "step = 'waiting' AND agent = ? AND kind = 'message' AND json_extract(entry, '$.text') = ?"
+        _end(db, "cancelled", same, agent_key, text)
+
+
 def drop_carry_over(db: sqlite3.Connection, delivery_id: int) -> None:
     _end(db, "cancelled", "step IN ('waiting', 'riding') AND id = ?", delivery_id)
 

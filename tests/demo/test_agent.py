@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from coral_tui.demo.agent.keys import KeyDecoder, Paste
 from coral_tui.errors import CoralError
 from coral_tui.reset.executor import Executor
-from coral_tui.supervisor.service import reset_on_request
+from coral_tui.supervisor.requests import reset_on_request
 from coral_tui.supervisor.survey import Survey
 from coral_tui.tmux.server import TmuxServer
 from tests.demo.fake import FakeAgent
@@ -70,12 +70,16 @@ def test_the_input_box_edits_wraps_and_collapses_pastes(tmux, find):
     assert agent.received.endswith(b"line\r\x1b[201~\r")
 
 
+def compact(find, home):
+    return reset_on_request(Executor(home / "data", Event()), find(), lambda: find().target, "compact")
+
+
 @pytest.mark.parametrize(("compaction", "tokens_after"), [("shrinks", 23_000), ("stays", 250_000)])
 def test_a_reset_compacts_it(tmux, find, home, compaction, tokens_after):
     agent = FakeAgent(tmux, context_tokens=250_000, compaction=compaction, after_compaction=[("work", 0)])
     before = find()
-    assert "compacted from 250k" in reset_on_request(Executor(home / "data", Event()), before)
-    assert agent.submitted == [before.view.reset_line]
+    assert "compacted from 250k" in compact(find, home)
+    assert agent.submitted == [before.target.seat.harness.compact_line]
     agent.pane.wait_for(lambda: find().view.context_tokens)
     after = find().view
     assert after.context_tokens == pytest.approx(tokens_after, abs=100)
@@ -85,7 +89,7 @@ def test_a_reset_compacts_it(tmux, find, home, compaction, tokens_after):
 def test_a_compaction_can_fail(tmux, find, home):
     FakeAgent(tmux, context_tokens=250_000, compaction="fails")
     with pytest.raises(CoralError, match="simulated request failed"):
-        reset_on_request(Executor(home / "data", Event()), find())
+        compact(find, home)
 
 
 def test_clear_starts_a_new_transcript(tmux, find):

@@ -4,10 +4,11 @@ import time
 
 from msgspec import structs
 
+from coral_tui.errors import CoralError
 from coral_tui.reset.clearing import RESTORE, Clear, Deliver, clear_refusal
 from coral_tui.reset.constructing import Subject, construct
 from coral_tui.reset.in_place import Replace
-from coral_tui.reset.job import Job
+from coral_tui.reset.job import EndedError, Job
 from coral_tui.reset.stage import Mode
 from coral_tui.reset.target import Target
 from coral_tui.store.outbox import Delivery
@@ -35,16 +36,20 @@ class _ClearForWake(Clear):
         return delivery
 
 
+def _context(job: Job, rules: str) -> str:
+    subject = structs.replace(subject_of(job.contact.target), rules=rules)
+    try:
+        return construct(subject, job.data_folder, time.time(), exact=False).text
+    except CoralError as error:
+        raise EndedError(f"not reset: {error}") from None
+
+
 def _first_input(job: Job) -> str:
-    subject = structs.replace(subject_of(job.contact.target), rules="")  # every carry-over gets them
-    return construct(subject, job.data_folder, time.time(), exact=False).text
+    return _context(job, rules="")  # every carry-over gets them anyway
 
 
 def _plan(job: Job) -> Plan:
-    return Plan(
-        job.reset.id,
-        construct(subject_of(job.contact.target), job.data_folder, time.time(), exact=False).text,
-    )
+    return Plan(job.reset.id, _context(job, job.contact.target.rules))
 
 
 def _refusal(target: Target) -> str | None:
