@@ -53,7 +53,7 @@ def test_each_state_is_read_as_such(tmux, find, cue, state, size):
 
 def test_the_input_box_edits_wraps_and_collapses_pastes(tmux, find):
     agent = FakeAgent(tmux)
-    seat, words, long = find().seat, "héllo 世界 " * 12, "line\n" * 9000
+    seat, words, long = find().target.seat, "héllo 世界 " * 12, "line\n" * 9000
     agent.pane.type(words + "x")
     agent.pane.press("BSpace")
     agent.pane.resize(41, 20)
