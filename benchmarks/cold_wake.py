@@ -38,6 +38,7 @@ def bill_usd(cli, armed):
             rig.write_settings("[reset]\nauto = true\ncache_seconds = 1\n")
             rig.spawn("coral-tui", "watch")
             wait_for(lambda: list(rig.home.glob(".local/share/coral-tui/bridge/orders/*.json")), "the order")
+            wait_for(lambda: '"cold": true' in rig.run("coral-tui", "status", "--json").stdout, "the expiry")
         before = agent.cost_dollars()
         agent.say("Carry on.", *(shell("head -20 part0.py") for _ in range(LATER_REQUESTS)), "Done.")
         return size, agent.cost_dollars() - before
