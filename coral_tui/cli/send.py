@@ -34,11 +34,14 @@ def run(arguments: Namespace) -> None:
     while delivery.is_open:
         current = next((each for each in survey.take() if each.view.key == finding.view.key), None)
         with suppress(NotSafeError):  # not safe after all, or a supervisor is on it
+            if current and not arguments.wait and time.monotonic() > deadline:
+                _leave_waiting(name, delivery.outcome or current.target.obstacle, supervisor.is_held())
+                return
             if current is None or current.record.open_reset:
                 executor.recover(observe, finding.view.key)
             elif delivery.step != "waiting":
                 executor.deliver(observe)
-            elif not arguments.wait and (current.target.obstacle or time.monotonic() > deadline):
+            elif not arguments.wait and current.target.obstacle:
                 _leave_waiting(name, current.target.obstacle, supervisor.is_held())
                 return
             elif current.decision.action == "reset":

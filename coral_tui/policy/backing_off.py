@@ -1,8 +1,12 @@
-"""How long to leave an agent alone after resets that failed."""
+"""How long to leave an agent alone after resets that failed, or after too many wakes."""
 
 from coral_tui.policy.situation import Situation
 from coral_tui.settings import ResetSettings
 
+# Agents that only talk are stopped soon. Those that finish tasks are stopped too, much later.
+MOST_WAKES_WITHOUT_PROGRESS = 10
+MOST_WAKES_WITHOUT_A_PERSON = 100
+WOKEN_TOO_OFTEN = "woken too often: post to the board to go on"
 _LEAST_SECONDS = 60
 _MOST_DOUBLINGS = 4
 

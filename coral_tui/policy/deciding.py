@@ -1,5 +1,10 @@
 """The one decision for an agent: deliver what waits, wake it for the board, reset it, or wait."""
 
+from coral_tui.policy.backing_off import (
+    MOST_WAKES_WITHOUT_A_PERSON,
+    MOST_WAKES_WITHOUT_PROGRESS,
+    WOKEN_TOO_OFTEN,
+)
 from coral_tui.policy.cold import cold_cause, is_cold, would_start_fresh
 from coral_tui.policy.quiet import in_the_way, quiet_wait
 from coral_tui.policy.resetting import decide_reset
@@ -7,9 +12,6 @@ from coral_tui.policy.situation import Decision, Situation, wait
 from coral_tui.settings import ResetSettings
 from coral_tui.wording import counted, duration
 
-# Agents that only talk are stopped soon. Those that finish tasks are stopped too, much later.
-MOST_WAKES_WITHOUT_PROGRESS = 10
-MOST_WAKES_WITHOUT_A_PERSON = 100
 _DELIVERY_QUIET_SECONDS = 1
 _DELIVERY_PERSON_SECONDS = 2  # it may be their own prompt that waits
 
@@ -50,7 +52,7 @@ def _decide_wake(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
         now.wakes_since_progress >= MOST_WAKES_WITHOUT_PROGRESS
         or now.wakes_since_person >= MOST_WAKES_WITHOUT_A_PERSON
     ):
-        return wait(f"{unread}; woken too often: post to the board to go on", troubled=True)
+        return wait(f"{unread}; {WOKEN_TOO_OFTEN}", troubled=True)
     seconds, why = quiet_wait(now, rule.quiet_seconds)
     if seconds > 0:
         return wait(f"{unread}; is told in {duration(max(seconds, 1))}{why}")

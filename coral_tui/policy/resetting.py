@@ -1,6 +1,6 @@
 """The size rule: reset an idle agent whose context is past the limit, or whose task is finished."""
 
-from coral_tui.policy.backing_off import back_off_seconds
+from coral_tui.policy.backing_off import MOST_WAKES_WITHOUT_A_PERSON, WOKEN_TOO_OFTEN, back_off_seconds
 from coral_tui.policy.cold import is_cold, would_start_fresh
 from coral_tui.policy.quiet import in_the_way, quiet_wait
 from coral_tui.policy.situation import Decision, Situation, wait
@@ -66,7 +66,10 @@ def decide_reset(now: Situation, rule: ResetSettings, armed: bool) -> Decision:
     if mode == "next-task" and now.has_task:
         return wait(f"{verb} when its task is done")
 
-    cooling = 0 if now.awaits_task else rule.cooldown_seconds - now.seconds_since_reset
+    between_tasks = mode == "next-task" and (now.awaits_task or now.finished_task)
+    if between_tasks and now.wakes_since_person >= MOST_WAKES_WITHOUT_A_PERSON:
+        return wait(WOKEN_TOO_OFTEN, troubled=True)
+    cooling = 0 if between_tasks else rule.cooldown_seconds - now.seconds_since_reset
     seconds, why = max((cooling, ", as it was reset lately"), quiet_wait(now, rule.quiet_seconds))
     if seconds > 0:
         return wait(f"{verb} in {duration(max(seconds, 1))}{why}")

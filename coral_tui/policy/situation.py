@@ -40,7 +40,7 @@ class Situation(Struct, frozen=True, kw_only=True):
 
     has_task: bool = False
     finished_task: bool = False  # since its last reset
-    awaits_task: bool = False  # it was cleared for a next task, and now there is one
+    awaits_task: bool = False  # it is new or was cleared for a next task, and now there is one
 
 
 class Decision(Struct, frozen=True):

@@ -24,8 +24,6 @@ def clear_refusal(target: Target) -> str | None:
     if target.clear_obstacle:
         return target.clear_obstacle
     harness = target.seat.harness
-    if work := harness.work_on_screen(target.shown()):
-        return f"it is waiting on {work}"
     lines = (harness.clear_line, *harness.restoring_lines(target.facts).values())
     return None if all(target.can_show(line) for line in lines) else keyboard.TOO_SMALL
 
@@ -166,6 +164,8 @@ class Deliver(Stage):
             job.report(f"the {self._noun} waits, as {delivery.outcome}")
         elif delivery.step == "delivered":
             job.report(f"the {self._noun} was delivered")
+        elif delivery.step == "cancelled" and delivery.task_id is not None:
+            job.report(delivery.outcome)
         else:
             step = delivery.step
             raise EndedError(

@@ -57,6 +57,9 @@ class Courier:
         delivery, target = self._delivery, self._contact.latest()
         if obstacle := target.obstacle or (target := self._contact.fresh()).obstacle:
             raise NotSafeError(obstacle)
+        if self._has_lost_its_task(target.name):
+            self._close("cancelled", f"task {delivery.task_id} is no longer its own")
+            return
         owed = delivery.kind == "carry_over" or is_owed_rules(self._state, delivery.agent_key)
         text = texts.with_rules(target.rules if owed else "", delivery.text)
         if delivery.takes_message:
@@ -72,6 +75,14 @@ class Courier:
             self._advance("waiting")
             raise
         log(self._state, delivery.agent_name, "info", f"sending {_NOUNS[delivery.kind]}", delivery.typed)
+
+    def _has_lost_its_task(self, current_name: str) -> bool:
+        delivery = self._delivery
+        if delivery.task_id is None:
+            return False
+        board = Board(self._data_folder, delivery.team_id)
+        held = map(board.task_of, {current_name, delivery.agent_name})
+        return not any(task and task.id == delivery.task_id for task in held)
 
     def _with_next_message(self, text: str) -> str:
         delivery = self._delivery
@@ -172,5 +183,6 @@ def _close(delivery: Delivery, step: Step, outcome: str, data_folder: Path, stat
     delivery.text, delivery.typed = redact(delivery.text), ""
     save_delivery(state, delivery)
     noun = _NOUNS[delivery.kind]
-    message = f"delivered {noun}" if step == "delivered" else f"{noun} may be missing: {outcome}"
+    fate = "was not sent" if step == "cancelled" else "may be missing"
+    message = f"delivered {noun}" if step == "delivered" else f"{noun} {fate}: {outcome}"
     log(state, delivery.agent_name, _LEVELS.get(step, "warning"), message)

@@ -47,22 +47,24 @@ class Executor:
             reset = _begin(target, mode, reason, automatic)
             if refusal := self._refusal(target, reset):
                 raise NotSafeError(refusal)
-            self._drive(self._job(reset, observe, target, asked=True))
+            self._drive(self._job(reset, observe, target, asked=not automatic))
             if reset.step == "refused":
                 raise NotSafeError(reset.outcome.removeprefix("not reset: "))
             return reset
 
-    def recover(self, observe: Observe, agent_key: str) -> None:
+    def recover(self, observe: Observe, agent_key: str) -> list[Reset]:
         """Take the agent's open reset further, or end it. If the agent is gone, end its deliveries too."""
         with self._holding(agent_key):
             target = observe()
-            for reset in self._open_resets(agent_key):
+            resets = self._open_resets(agent_key)
+            for reset in resets:
                 if target:
                     self._drive(self._job(reset, observe, target, asked=False))
                 else:
                     self._close(reset, "failed", "the agent went away before its reset finished")
             if target is None:
                 self._drop_deliveries(agent_key)
+            return resets
 
     def deliver(self, observe: Observe) -> None:
         """Type the agent's next waiting text if that is safe now, or settle the one that is in flight."""

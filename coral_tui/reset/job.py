@@ -1,5 +1,6 @@
 """One reset in progress: its journal entry, and the agent that it acts on."""
 
+import re
 import time
 from pathlib import Path
 
@@ -16,6 +17,12 @@ _SHOWN_CHARACTERS = 300
 _LOGGED_CHARACTERS = 2000
 # After this long, what was decided may no longer be wanted, and a line in the input is no longer ours.
 _RESUMABLE_SECONDS = 600
+_DISARMED = "the reset was interrupted, and its team is not armed"
+_LEFT_ALONE = "it has been snoozed or excluded"
+_GAVE_WAY = re.compile(
+    rf"(?:the note is saved; )?not reset: (?:{_DISARMED}|{_LEFT_ALONE}|it has had a new prompt"
+    r"|it has [\d,]+ unread messages?)"
+)
 
 
 class EndedError(Exception):
@@ -34,7 +41,7 @@ class Job:
     def __init__(
         self, reset: Reset, contact: Contact, data_folder: Path, state: Database, *, asked: bool
     ) -> None:
-        """`asked` is false when it is taken up again after a crash, with nobody waiting for it."""
+        """`asked` is true while a person who asked for it is waiting for it."""
         self.reset, self.contact, self.data_folder, self.state = reset, contact, data_folder, state
         self.seat, self.board = contact.seat, Board(data_folder, reset.team_id)
         self.has_typed = False
@@ -44,9 +51,14 @@ class Job:
     def why_unwanted(self) -> str | None:
         if self._is_stale:
             return "the reset was interrupted too long ago"
-        if self._asked or (self.contact.target.armed if self.reset.automatic else self.reset.delivery_id):
+        if self._asked:
             return None
-        return "the reset was interrupted"
+        if not self.reset.automatic:
+            return None if self.reset.delivery_id else "the reset was interrupted"
+        target = self.contact.latest()
+        if not target.armed:
+            return _DISARMED
+        return _LEFT_ALONE if target.left_alone else None
 
     def advance(self, step: Step, carry_over: Delivery | None = None) -> None:
         self.reset.step, self.reset.stepped_at = step, time.time()
@@ -71,6 +83,11 @@ class Job:
             team_id=reset.team_id,
             task_id=reset.task_id,
         )
+
+
+def gave_way(reset: Reset) -> bool:
+    """It stopped short for a person or a teammate, which says nothing against trying again."""
+    return bool(_GAVE_WAY.fullmatch(reset.outcome))
 
 
 def shown(outcome: str) -> str:

@@ -30,6 +30,7 @@ class Target(Struct, frozen=True, kw_only=True):
     clear_obstacle: str | None  # why a clear would lose something: work still running, unread messages
     rules: str  # the team's, word for word
     armed: bool
+    left_alone: bool = False  # snoozed or excluded
     memory_path: str = ""
     can_replace: bool = False  # an integration inside it can replace its history
 

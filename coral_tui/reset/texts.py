@@ -16,7 +16,6 @@ NOTE_REQUEST = (
     f"deleted. Use no tools. Put {NOTE_START} alone on the line before the note and {NOTE_END} alone on the "
     "line after it. If you cannot or should not write one, say why without those lines; nothing is cleared."
 )
-_NOTE = re.compile(rf"^ *{NOTE_START}", re.MULTILINE)
 _SHORTEST_NOTE_CHARACTERS = 20
 
 OPENING, CLOSING = "Message:", "(End of message.)"
@@ -40,8 +39,11 @@ def plain(text: str) -> str:
 
 def note_in(reply: str) -> str | None:
     """The note that a reply marks as one, unless it is cut short or says next to nothing."""
-    start, end = _NOTE.search(reply), reply.rfind(NOTE_END)
-    note = reply[start.end() : end].strip() if start and end >= 0 else ""
+    lines = reply.split("\n")
+    starts, ends = (
+        [n for n, line in enumerate(lines) if line.strip() == tag] for tag in (NOTE_START, NOTE_END)
+    )
+    note = "\n".join(lines[starts[0] + 1 : ends[-1]]).strip() if starts and ends else ""
     return note if len(note) >= _SHORTEST_NOTE_CHARACTERS else None
 
 

@@ -30,6 +30,12 @@ class RosterTables:
             "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?)", structs.astuple(member)
         )
 
+    def move_wakes(self, member: Member, new_name: str) -> None:
+        self._db.execute(
+            "UPDATE wakes SET name = ? WHERE team_id = ? AND name = ?",
+            (new_name, member.team_id, member.name),
+        )
+
     def team_of_session(self, tmux_session: str) -> int | None:
         return self._id("SELECT team_id FROM tmux_sessions WHERE key = ?", tmux_session)
 

@@ -1,4 +1,4 @@
-"""When each agent was told to read the board."""
+"""When each agent was told to read the board, or cleared for its next task."""
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ _KEPT_PER_AGENT = 200
 
 
 class Wake(Struct, frozen=True, gc=False):
-    message_id: int  # its newest unread message at the time
+    message_id: int  # its newest unread message at the time, or 0 for a task
     time: float
 
 

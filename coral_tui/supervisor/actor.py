@@ -10,9 +10,10 @@ from threading import Event, Thread
 
 from coral_tui.errors import NotSafeError
 from coral_tui.reset.executor import Executor
+from coral_tui.reset.job import gave_way
 from coral_tui.reset.target import Observe
 from coral_tui.reset.texts import NUDGE
-from coral_tui.store.journal import open_resets
+from coral_tui.store.journal import Reset, open_resets
 from coral_tui.store.outbox import cancel_deliveries, waiting_deliveries
 from coral_tui.store.state import open_state
 from coral_tui.store.wakes import Wake, record_wake
@@ -73,18 +74,27 @@ class Actor:
         for key in {
             reset.agent_key for reset in open_resets(self._state) if reset.socket_path == socket_path
         }:
-            self._launch(key, partial(self._executor.recover, agent_key=key))
+            self._launch(key, partial(self._take_up, key))
         present = {finding.view.key for finding in self._latest()}
         for delivery in waiting_deliveries(self._state):
             key = delivery.agent_key
             if delivery.socket_path == socket_path and key not in present:
-                self._launch(key, partial(self._executor.recover, agent_key=key))
+                self._launch(key, partial(self._take_up, key))
             elif delivery.step != "waiting" and key in present:
                 self._launch(key, self._executor.deliver)
 
     def _reset(self, finding: Finding, observe: Observe) -> None:
         reset = self._executor.run(observe, finding.decision.mode, finding.decision.cause, True)
-        if reset.step == "failed":
+        if reset.mode == "next-task" and reset.step != "failed":
+            record_wake(self._state, finding.record.member, Wake(0, time.time()))
+        self._tell_if_failed(reset)
+
+    def _take_up(self, agent_key: str, observe: Observe) -> None:
+        for reset in self._executor.recover(observe, agent_key):
+            self._tell_if_failed(reset)
+
+    def _tell_if_failed(self, reset: Reset) -> None:
+        if reset.step == "failed" and not gave_way(reset):
             self._on_failed_reset(reset.agent_name, reset.outcome)
 
     def _wake(self, finding: Finding, observe: Observe) -> None:

@@ -6,6 +6,7 @@ from math import inf
 from coral_tui.policy.cold import is_cold
 from coral_tui.policy.situation import Situation
 from coral_tui.redact import redact
+from coral_tui.reset.job import gave_way
 from coral_tui.reset.target import Target
 from coral_tui.settings import AgentSettings, ResetSettings
 from coral_tui.supervisor.agent import Agent
@@ -41,7 +42,7 @@ def situation_of(
     compaction = conversation.compactions[-1] if conversation.compactions else None
     compacted_at = compaction.time if compaction else -inf
     failures = list(takewhile(lambda each: each.step != "done" and each.started_at > compacted_at, resets))
-    failures = [reset for reset in failures if not reset.is_open]
+    failures = [reset for reset in failures if not (reset.is_open or gave_way(reset))]
     touched_at = conversation.cache_touched_at
     last_done = next((reset for reset in resets if reset.step == "done"), None)
     shed_at = max(compacted_at, last_done.started_at if last_done else agent.seat.process.started_at)
@@ -71,14 +72,17 @@ def situation_of(
             each.kind == "carry_over" or each.step != "waiting" for each in record.deliveries
         ),
         unread=standing.unread,
-        told_of_unread=bool(record.wakes) and record.wakes[-1].message_id >= standing.last_unread_id,
+        told_of_unread=any(
+            wake.message_id >= standing.last_unread_id > 0 and _is_current(agent, wake.time)
+            for wake in record.wakes
+        ),
         wakes_since_progress=sum(wake.time > progress_at for wake in record.wakes),
         wakes_since_person=sum(wake.time > person_at for wake in record.wakes),
         has_task=bool(standing.task_title),
         finished_task=(standing.finished_at or -inf) > shed_at and not agent.is_fresh,
-        awaits_task=bool(
-            last_done and last_done.mode == "next-task" and agent.is_fresh and standing.has_next_task
-        ),
+        awaits_task=agent.is_fresh
+        and standing.has_next_task
+        and (not last_done or last_done.mode == "next-task"),
     )
 
 
@@ -109,6 +113,7 @@ def target_of(
         memory_path=own.memory or "",
         can_replace="replace" in agent.abilities and agent.transcript is not None,
         armed=team.armed,
+        left_alone=situation.excluded or situation.snooze_seconds > 0,
         screen=agent.sight.screen,
         conversation=agent.conversation,
         task=record.standing.task_title or "",
@@ -165,4 +170,6 @@ def _background(agent: Agent, now: float) -> tuple[str, ...]:
         if _is_current(agent, conversation.task_times[task_id]) and (task.ends_at or inf) > now:
             label = one_line(redact(task.label))[:_LABEL_CHARACTERS]
             names.append(f"{task.kind} {one_line(task_id)}" + (f" ({label})" if label else ""))
+    if work := agent.seat.harness.work_on_screen(agent.sight.screen):
+        names.append(work)
     return tuple(names)

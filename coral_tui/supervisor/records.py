@@ -60,7 +60,7 @@ class Records:
                 on_board[arrival.key],
                 latest_resets(self._state, arrival.key, arrival.session_id),
                 [delivery for delivery in deliveries if delivery.agent_key == arrival.key],
-                wakes_of(self._state, members[arrival.key]) if on_board[arrival.key].unread else (),
+                wakes_of(self._state, members[arrival.key]),
             )
             for arrival in arrivals
         }

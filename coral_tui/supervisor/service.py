@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Thread
 
 from coral_tui import paths
-from coral_tui.errors import CoralError
+from coral_tui.errors import CoralError, UsageError
 from coral_tui.history.library import Library
 from coral_tui.reset.executor import Executor
 from coral_tui.settings import Settings, check_agent_name, load_settings, save_agent, save_rules, save_setting
@@ -84,18 +84,24 @@ class Supervisor:
         return Board(self._data_folder, self._team(team)[0].record.member.team_id, self._settings_path)
 
     def edit_agent(self, agent_key: str, *, name: str, team: str, orchestrator: bool, excluded: bool) -> None:
-        member, name = self._agent(agent_key).record.member, check_agent_name(name)
+        finding, name = self._agent(agent_key), check_agent_name(name)
+        member, session = finding.record.member, finding.pane.session_name
+        board, team = Board(self._data_folder, member.team_id), team.strip() or session
+        if team != member.team and (task := board.task_of(member.name)):
+            raise UsageError(
+                f"{member.name} holds task {task.id} of team {member.team}: finish or release it first"
+            )
         with roster.renaming(self._state, agent_key, name):
             save_agent(
                 self._settings_path,
                 member.name,
                 name,
-                team=team.strip(),
+                team="" if team == session else team,
                 orchestrator=orchestrator,
                 exclude=excluded,
             )
         if name != member.name:
-            Board(self._data_folder, member.team_id).rename(member.name, name)
+            board.rename(member.name, name)
         self._note(f"{member.name} was edited" if name == member.name else f"{member.name} is now {name}")
 
     def snooze(self, agent_key: str, seconds: float) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from coral_tui.errors import UsageError
 from coral_tui.processes import is_alive
-from coral_tui.settings import Settings, check_agent_name
+from coral_tui.settings import AgentSettings, Settings, check_agent_name
 from coral_tui.store.agents import Member
 from coral_tui.store.database import Database
 from coral_tui.store.roster import RosterTables, editing_roster
@@ -47,7 +47,7 @@ def enrol(state: Database, arrivals: Sequence[Arrival], settings: Settings, now:
         for arrival in arrivals:
             known = tables.member(arrival.key)
             before = known or _forerunner(tables, arrival)
-            name = before.name if before else next(n for n in arrival.names() if _is_free(tables, n))
+            name = before.name if before else _new_name(tables, arrival, settings)
             team = settings.for_agent(name).team or arrival.session_name
             team_id = by_name.get(team) or tables.latest_team(team) or tables.new_team(team)
             before = before or next((each for each in tables.called(name) if each.team_id == team_id), None)
@@ -66,7 +66,9 @@ def renaming(state: Database, key: str, name: str) -> Iterator[None]:
     with editing_roster(state) as tables:
         if any(each.key != key and is_alive(each.key) for each in tables.called(name)):
             raise UsageError(f"another agent is already called {name}")
-        tables.save(structs.replace(_known(tables, key), name=name))
+        member = _known(tables, key)
+        tables.save(structs.replace(member, name=name))
+        tables.move_wakes(member, name)
         yield
 
 
@@ -98,6 +100,18 @@ def _forerunner(tables: RosterTables, arrival: Arrival) -> Member | None:
     """The agent that this one is a restart of."""
     forerunners = tables.forerunners(arrival.place, arrival.session_id)
     return next((each for each in forerunners if _is_free(tables, each.name)), None)
+
+
+def _new_name(tables: RosterTables, arrival: Arrival, settings: Settings) -> str:
+    def is_set_up_for_another(name: str) -> bool:
+        """Its settings could put a stranger in an armed team."""
+        return settings.for_agent(name) != AgentSettings() and any(
+            not last.place.endswith(f" {arrival.folder}") for last in tables.called(name)[:1]
+        )
+
+    return next(
+        name for name in arrival.names() if _is_free(tables, name) and not is_set_up_for_another(name)
+    )
 
 
 def _is_free(tables: RosterTables, name: str) -> bool:

@@ -68,6 +68,7 @@ def test_a_supervisor_killed_just_after_enter(tmux, coral):
 
 
 def test_a_reset_does_not_follow_its_pane_id_to_a_new_server(tmux, coral, monkeypatch):
+    coral.configure(auto=True)
     old = FakeAgent(tmux, context_tokens=400_000)
     reset_until(monkeypatch, keyboard, "submit")
     tmux.run("kill-server")
@@ -80,14 +81,17 @@ def test_a_reset_does_not_follow_its_pane_id_to_a_new_server(tmux, coral, monkey
 
 
 def test_a_half_typed_reset_is_not_finished_in_a_team_that_is_no_longer_armed(tmux, coral, monkeypatch):
+    coral.configure(auto=True)
     agent = FakeAgent(tmux, context_tokens=400_000)
     reset_until(monkeypatch, keyboard, "submit")
+    coral.configure(auto=False)
     coral.supervise()
     coral.wait_for_activity("the reset was interrupted")
     assert agent.submitted == []
 
 
 def test_an_old_open_reset_does_not_stand_in_for_a_new_one(tmux, coral, monkeypatch):
+    coral.configure(auto=True)
     agent = FakeAgent(tmux, context_tokens=400_000)
     reset_until(monkeypatch, Contact, "waiting")
     wait_for(lambda: "compact_boundary" in agent.transcript.read_text())

@@ -88,3 +88,29 @@ def test_a_snooze_holds_a_reset_until_it_is_ended(tmux, coral):
     assert agent.received == b""
     supervisor.snooze(key, 0)
     wait_for(lambda: agent.submitted)
+
+
+def test_an_agent_that_holds_a_task_is_edited_but_not_regrouped(tmux, coral):
+    agent = FakeAgent(tmux, session="main")
+    supervisor = coral.supervise()
+    board = supervisor.board("main")
+    board.claim("project", board.add_task(PERSON, "a job").id)
+    with pytest.raises(UsageError, match="holds task 1"):
+        edit(supervisor, agent, team="shop")
+    edit(supervisor, agent, team="main", orchestrator=True)
+    own = supervisor.settings().for_agent("project")
+    assert own.orchestrator
+    assert not own.team
+
+
+def test_a_name_with_settings_passes_only_within_its_folder(tmux, coral, home):
+    coral.configure("[agents.api]\norchestrator = true")
+    tmux.shell()
+    first = FakeAgent(tmux, cwd=home / "shop/api", in_shell=True)
+    supervisor = coral.supervise()
+    supervisor.wait_for(first.pane, name="api", orchestrator=True)
+    first.cue("exit")
+    supervisor.wait_for(first.pane, state="exited")
+    stranger = supervisor.wait_for(FakeAgent(tmux, cwd=home / "bank/api").pane)
+    assert (stranger.name == "api", stranger.orchestrator) == (False, False)
+    supervisor.wait_for(FakeAgent(tmux, cwd=home / "shop/api").pane, name="api", orchestrator=True)
