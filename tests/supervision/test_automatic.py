@@ -155,7 +155,7 @@ def test_polling_takes_over_when_watches_run_out(tmux, coral, monkeypatch, code)
 
 
 def test_idle_is_observed_afresh_after_the_machine_sleeps(tmux, coral, monkeypatch):
-    coral.configure(auto=True, quiet_seconds=59)
+    coral.configure(auto=True, quiet_seconds=59, cold_tokens="off")
     agent = FakeAgent(tmux, context_tokens=400_000)
     supervisor = coral.supervise()
     supervisor.wait_for(agent.pane, reason="compacts in 55s")
