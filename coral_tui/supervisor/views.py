@@ -112,11 +112,11 @@ def view_of(
 
 
 def team_view(team: Team, team_id: int) -> TeamView:
-    rule = team.rule
+    rule, mode = team.rule, mode_for(team.rule, orchestrator=False)
     summary = (
         f"An agent that is idle for {duration(rule.quiet_seconds)} is reset"
         f" {occasions(rule, rule.limit_tokens)}, at most every {duration(rule.cooldown_seconds)}."
-        f" {MODES[mode_for(rule, False)].summary} One with unread board messages is told to read them."
+        f" How: {MODES[mode].summary} An agent with unread board messages is told to read them."
     )
     if rule.cold_tokens:
         summary += f" One that wakes past {tokens(rule.cold_tokens)} with an expired cache starts fresh."

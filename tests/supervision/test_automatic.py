@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import signal
 import time
 
@@ -158,14 +159,18 @@ def test_idle_is_observed_afresh_after_the_machine_sleeps(tmux, coral, monkeypat
     coral.configure(auto=True, quiet_seconds=59, cold_tokens="off")
     agent = FakeAgent(tmux, context_tokens=400_000)
     supervisor = coral.supervise()
-    supervisor.wait_for(agent.pane, reason="compacts in 55s")
+
+    def seconds_left(view):
+        return int(re.search(r"compacts in (\d+)s", view.reason)[1])
+
+    supervisor.wait_for(agent.pane, lambda view: seconds_left(view) <= 55, reason="compacts in")
 
     class Slept:
         monotonic = staticmethod(time.monotonic)
         time = staticmethod(lambda real=time.time: real() + 8 * 3600)
 
     monkeypatch.setattr(survey, "time", Slept)
-    view = supervisor.wait_for(agent.pane, reason="compacts in 58s")
+    view = supervisor.wait_for(agent.pane, lambda view: seconds_left(view) > 56, reason="compacts in")
     assert view.cache_expires_at < Slept.time()
     assert agent.received == b""
 
