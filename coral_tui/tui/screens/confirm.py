@@ -38,7 +38,7 @@ def confirm_arming(team: TeamView, members: Sequence[AgentView]) -> Confirm:
         f"Arm team {team.name} ({wording.counted(len(members), 'agent')})?",
         "Arm",
         Static(line(team.summary)),
-        Static("It acts by typing into the pane. A draft, a dialog or your typing holds it back."),
+        Static("It types into the pane, or asks an integration. A draft, a dialog or typing holds it back."),
         Static(line(due, "$text-warning" if over else "")),
         Static(dotted(line("This lasts for this tmux session", MUTED), hint("arm", "disarms it again"))),
     )
