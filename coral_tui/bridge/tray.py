@@ -2,7 +2,9 @@
 
 import os
 import re
+import time
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -36,8 +38,15 @@ class Tray(Generic[T]):
             return json.decode(self._path(name).read_bytes(), type=self._kind)
         return None
 
-    def holds(self, name: str) -> bool:
-        return self._path(name).exists()
+    def renew(self, name: str) -> None:
+        with suppress(OSError):
+            os.utime(self._path(name))
+
+    def age_seconds(self, name: str) -> float:
+        """Since it was put or renewed."""
+        with suppress(OSError):
+            return time.time() - self._path(name).stat().st_mtime
+        return inf
 
     def remove(self, name: str) -> bool:
         """Whether it was we who removed it."""

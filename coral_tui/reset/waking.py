@@ -11,11 +11,12 @@ from coral_tui.reset.job import log
 from coral_tui.reset.proof import records_after
 from coral_tui.store.journal import Reset, open_resets, save_reset
 from coral_tui.store.locks import agent_lock, server_lock
-from coral_tui.store.outbox import Delivery, cancel_message, queue_delivery
+from coral_tui.store.outbox import Delivery, cancel_held, queue_delivery, waiting_deliveries
 from coral_tui.store.state import open_state
 from harnesses import events
 from harnesses.integration import Call, Plan
 
+_ORDER_LIFE_SECONDS = 10
 _OUTDATING = (events.Billed, events.Compacted, events.TaskStarted)
 
 
@@ -27,6 +28,7 @@ class Order(Struct, frozen=True):
     transcript_offset: int  # what the supervisor had read when it decided
     tokens_before: int | None
     reason: str
+    may_hold: bool  # a held prompt could be typed afterwards
 
 
 def orders(data_folder: Path) -> Tray[Order]:
@@ -36,7 +38,7 @@ def orders(data_folder: Path) -> Tray[Order]:
 def plan_wake(call: Call, data_folder: Path) -> Plan:
     """An empty plan resumes the agent as it is."""
     order = orders(data_folder).get(call.session_id)
-    if order is None or not _still_stands(order, data_folder):
+    if order is None or not _still_stands(order, call, data_folder):
         return Plan()
     # Whoever else holds the lock is typing this very prompt, and has already decided.
     lock, state = agent_lock(data_folder, order.agent_key), open_state(data_folder)
@@ -51,13 +53,18 @@ def plan_wake(call: Call, data_folder: Path) -> Plan:
             save_reset(state, reset := _reset_for(order))
             log(state, subject.name, "info", f"resetting in place: {order.reason}")
             return Plan(reset.id, context)
-        if "hold_at_wake" in call.abilities:
+        # A prompt that we pasted and the person submitted is already in the outbox.
+        is_ours = any(
+            each.agent_key == order.agent_key and each.step != "waiting" for each in waiting_deliveries(state)
+        )
+        if "hold_at_wake" in call.abilities and order.may_hold and not is_ours:
             held = Delivery(
                 agent_key=order.agent_key,
                 agent_name=subject.name,
                 socket_path=order.socket_path,
                 kind="message",
                 text=call.prompt,
+                held_from=call.session_id,
             )
             queue_delivery(state, held)
             return Plan(hold=True)
@@ -68,12 +75,16 @@ def plan_wake(call: Call, data_folder: Path) -> Plan:
 
 def withdraw_held(call: Call, data_folder: Path) -> None:
     """The hook gave up on us and let the prompt through, so a copy that we queued must not follow it."""
-    if order := orders(data_folder).get(call.session_id):
-        cancel_message(open_state(data_folder), order.agent_key, call.prompt)
+    cancel_held(open_state(data_folder), call.session_id, call.prompt)
 
 
-def _still_stands(order: Order, data_folder: Path) -> bool:
+def _still_stands(order: Order, call: Call, data_folder: Path) -> bool:
     if time.time() < order.wake_after or not server_lock(data_folder, order.socket_path).is_held():
+        return False
+    # A suspended or failing supervisor keeps its lock, but stops renewing its orders.
+    if orders(data_folder).age_seconds(call.session_id) > _ORDER_LIFE_SECONDS:
+        return False
+    if call.pid is not None and not order.agent_key.startswith(f"{call.pid}@"):
         return False
     since = records_after(order.subject.harness, order.subject.transcript_path, order.transcript_offset)
     return not any(isinstance(event, _OUTDATING) for record, _ in since for event in record.events)

@@ -44,6 +44,7 @@ class Delivery(Struct, kw_only=True):
     team_id: int = 0
     task_id: int | None = None  # claimed for the agent, and released if this never arrives
 
+    held_from: str = ""  # the session in which a person typed it, if a hook handed it to us
     takes_message: bool = False  # the next waiting message goes with it, as one input
     companion_id: int = 0  # that message, whose fate it shares
 
@@ -120,10 +121,10 @@ def cancel_deliveries(state: Database, agent_key: str, kind: Kind) -> int:
         return _end(db, "cancelled", unsent, agent_key, kind)
 
 
-def cancel_message(state: Database, agent_key: str, text: str) -> None:
+def cancel_held(state: Database, session_id: str, text: str) -> None:
     with state.writing() as db:
-        same = "step = 'waiting' AND agent = ? AND kind = 'message' AND json_extract(entry, '$.text') = ?"
-        _end(db, "cancelled", same, agent_key, text)
+        same = "json_extract(entry, '$.held_from') = ? AND json_extract(entry, '$.text') = ?"
+        _end(db, "cancelled", f"step = 'waiting' AND {same}", session_id, text)
 
 
 def drop_carry_over(db: sqlite3.Connection, delivery_id: int) -> None:

@@ -24,6 +24,8 @@ class OrderKeeper:
         for session_id, order in wanted.items():
             if order != self._given.get(session_id):
                 self._tray.put(session_id, order)
+            else:
+                self._tray.renew(session_id)
         self._given = wanted
 
     def withdraw(self) -> None:
@@ -36,6 +38,7 @@ def _order_for(finding: Finding) -> Order | None:
     target, expires_at = finding.target, finding.view.cache_expires_at
     if not finding.wake_cause or expires_at is None:
         return None
+    is_limited = target.conversation is not None and target.conversation.limit is not None
     return Order(
         expires_at,
         target.seat.key,
@@ -44,4 +47,5 @@ def _order_for(finding: Finding) -> Order | None:
         target.transcript_offset,
         target.context_tokens,
         finding.wake_cause,
+        may_hold=not (is_limited or finding.view.state == "limited" or finding.pane.pane_synchronized),
     )

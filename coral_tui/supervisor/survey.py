@@ -85,6 +85,7 @@ class Survey:
         ordered = (
             team.armed
             and not self.problems
+            and situation.state != "exited"
             and (situation.cache_seconds_left or 0) < _ORDER_AHEAD_SECONDS
             and would_start_fresh(situation, team.rule)
         )

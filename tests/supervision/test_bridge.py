@@ -1,15 +1,21 @@
 """Our side of the integrations, with a test in the integration's place."""
 
+import os
 import time
 
 from coral_tui import paths
 from coral_tui.bridge.presence import Presences
+from coral_tui.bridge.tray import Tray
 from coral_tui.reset.waking import orders, plan_wake, withdraw_held
 from coral_tui.store.outbox import waiting_deliveries
 from coral_tui.store.state import open_state
 from harnesses.integration import PROTOCOL, Call, Plan
 from tests.demo.fake import FakeAgent
 from tests.rig.waiting import wait_for
+
+
+def typed_to(session_id, pid=None):
+    return Call(PROTOCOL, "codex", session_id, pid=pid, abilities=("hold_at_wake",), prompt="carry on")
 
 
 def cold_agent(tmux, coral):
@@ -33,10 +39,27 @@ def test_an_order_left_by_a_dead_supervisor_does_nothing(tmux, coral):
     assert plan_wake(call, paths.data_folder()) == Plan()
 
 
+def test_an_order_lapses_while_its_supervisor_is_suspended(tmux, coral, monkeypatch):
+    _, supervisor, session_id = cold_agent(tmux, coral)
+    monkeypatch.setattr(Tray, "renew", lambda *_: None)
+    supervisor.let_rounds_pass(2)
+    os.utime(orders(paths.data_folder()).folder / f"{session_id}.json", (0, 0))
+    assert plan_wake(typed_to(session_id), paths.data_folder()) == Plan()
+
+
+def test_no_prompt_is_held_from_another_process_or_that_could_not_be_pasted_back(tmux, coral):
+    agent, _, session_id = cold_agent(tmux, coral)
+    tray = orders(paths.data_folder())
+    assert plan_wake(typed_to(session_id, pid=agent.pid + 1), paths.data_folder()) == Plan()
+    agent.pane.command("set-option", "-w", "synchronize-panes", "on")
+    wait_for(lambda: not tray.get(session_id).may_hold)
+    assert plan_wake(typed_to(session_id), paths.data_folder()) == Plan()
+
+
 def test_a_held_prompt_that_went_on_after_all_is_not_sent_again(tmux, coral):
     agent, _, session_id = cold_agent(tmux, coral)
     agent.cue("type", "a draft keeps the copy waiting")
-    call = Call(PROTOCOL, "codex", session_id, abilities=("hold_at_wake",), prompt="carry on")
+    call = typed_to(session_id)
     assert plan_wake(call, paths.data_folder()) == Plan(hold=True)
     state = open_state(paths.data_folder())
     assert [each.text for each in waiting_deliveries(state)] == ["carry on"]
