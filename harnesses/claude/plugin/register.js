@@ -79,10 +79,14 @@ async function poll($) {
   }
 }
 
-async function greet($) {
+async function ownPid($) {
   // A plugin has no other way to learn its own pid.
   const shell = await $.process.run(['/bin/sh', '-c', 'echo $PPID'], { timeoutMs: DEADLINE_MS })
-  await call($, 'hello', { pid: Number(shell.stdout), abilities: await abilities($) })
+  return Number(shell.stdout)
+}
+
+async function greet($) {
+  await call($, 'hello', { pid: await ownPid($), abilities: await abilities($) })
 }
 
 async function abilities($) {
@@ -130,7 +134,7 @@ async function prepareWake($, signal) {
   if (typeof wakeAfter !== 'number' || Date.now() < wakeAfter * 1000) return
   const able = await abilities($)
   if (!able.includes('replace_at_wake')) return
-  const plan = planIn(await call($, 'wake', { abilities: able }))
+  const plan = planIn(await call($, 'wake', { pid: await ownPid($), abilities: able }))
   if (!plan) return
   try {
     signal.throwIfAborted()
